@@ -62,6 +62,46 @@ def test_grids(shape, channel_axis, eta1, eta2, p, deflation, rng, isa):
     assert cosines(pca.fit(samples).components_, expected).min() > 0.999999
 
 
+def awkward_samples(kind, rng):
+    smooth = textures(300, 15, 20).astype(float)
+    if kind == "bytes":
+        return (2 * smooth[:90] - 70).clip(0, 255).astype(np.uint8)
+    if kind == "weak components":
+        return smooth + 1e4 * smooth.std() * rng.normal(size=(300, 1, 1))
+    if kind == "an outlier":
+        return smooth * np.where(np.arange(300) == 7, 1e3, 1)[:, None, None]
+    return smooth * {"plain": 1, "tiny": 1e-50, "huge": 1e50}[kind]
+
+
+@pytest.mark.parametrize(
+    "kind", ["plain", "tiny", "huge", "bytes", "weak components", "an outlier"]
+)
+@pytest.mark.parametrize("eta1", [0, 0.1])
+def test_coarse_products_change_no_component(kind, eta1, rng, isa):
+    samples = awkward_samples(kind, rng)
+    expected = rsspca(samples, 5, eta1, 0, grid_graph((15, 20)))
+    assert cosines(sn.RSPCA(5, eta1).fit(samples).components_, expected).min() > 0.999999
+
+
+def test_signs_too_faint_for_sixteen_bits(rng, isa):
+    strong = rng.normal(size=(200, 150)).cumsum(axis=1)
+    first = np.linalg.svd(strong, full_matrices=False)[2][0]
+    faint = rng.normal(size=(8, 150))
+    faint += np.outer(1e-7 - faint @ first, first)  # Their scores are 1e-7.
+    half = np.concatenate([strong, faint])
+    samples = np.concatenate([half, -half])
+    found = sn.PCAL1(1, max_iter=1).fit(samples).components_
+    assert cosines(found, [np.sign(half @ first) @ half]).min() > 1 - 1e-12
+
+
+def test_bright_bytes_keep_their_faint_components(rng, isa):
+    # Three bright samples give the largest sums of products, and differ as little as bytes can.
+    samples = np.zeros((300, 2100), np.uint8)
+    samples[:3] = 255 - rng.integers(0, 2, (3, 2100))
+    ours, theirs = sn.PCAL1(3, p=2, max_iter=1), PCA(3, svd_solver="full")
+    assert cosines(ours.fit(samples).components_, theirs.fit(samples).components_).min() > 1 - 1e-12
+
+
 def test_own_graph(rng, isa):
     samples, weights = rng.normal(size=(90, 30)), sp.random(30, 30, 0.1, random_state=0)
     pca = sn.RSSPCA(4, 0.05, 3, graph=weights + weights.T).fit(samples)

@@ -10,6 +10,8 @@
 #include <mutex>
 #include <thread>
 
+#include "core/index.hpp"
+
 #ifndef _WIN32
 #include <pthread.h>
 #include <sched.h>
@@ -192,6 +194,18 @@ void parallel_for(Index count, const Execution& run, const std::function<void(co
     in_loop = false;
   }
   if (job.error) std::rethrow_exception(job.error);
+}
+
+void share_out(Index count, Index cost, Index step, const Execution& run,
+               const std::function<void(Index, Index)>& body) {
+  constexpr Index least = 1 << 15;  // Less is not worth waking a thread for.
+  constexpr Index most = 1 << 22;   // More would delay cancellation, or wait on a slow core.
+  const Index threads = std::clamp<Index>(count * cost / least, 1, thread_count(run));
+  const Index size =
+      round_up(divide_up(count, threads * (1 + count * cost / threads / most)), step);
+  parallel_for(divide_up(count, size), run, [&](const Task& task) {
+    body(task.index * size, std::min(size, count - task.index * size));
+  });
 }
 
 void Task::in_order(const std::function<void()>& step) const {

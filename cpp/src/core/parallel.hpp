@@ -28,6 +28,12 @@ int thread_count(const Execution& run);
 /// another thread's has the pool, runs on the calling thread alone.
 void parallel_for(Index count, const Execution& run, const std::function<void(const Task&)>& body);
 
+/// Cuts `count` items of `cost` values each into ranges that start at multiples of `step`, and
+/// calls `body(first, size)` on each. A thread tends to get the same range in every call, and so
+/// finds it in its own cache. The cuts depend on the threads, so no sum may cross items.
+void share_out(Index count, Index cost, Index step, const Execution& run,
+               const std::function<void(Index, Index)>& body);
+
 /// Reports progress and throws if the job was cancelled. Long tasks call it as they go.
 void checkpoint(const Execution& run, double finished = 0);
 

@@ -20,6 +20,8 @@ constexpr int max_sweep_filters = 4;
 constexpr int max_left_lags = 3, max_right_lags = 4;
 /// Rows of class weights are padded to a multiple of this.
 constexpr Index class_lanes = 8;
+/// Rows of 16-bit numbers are padded to a multiple of this.
+constexpr Index short_lanes = 4 * max_lanes;
 
 /// Filters that share their taps: filter f at p is the sum of weights[t][f] * in[p + offsets[t]].
 struct Taps {
@@ -75,7 +77,7 @@ struct Table {
   Index (*compress)(const std::uint8_t* counts, Index size, bool mostly_zero, std::uint32_t first,
                     std::uint32_t* columns, float* values);
 
-  /// Adds a[i] . b[j], over `depth` entries, to out[i * out_pitch + j].
+  /// Adds a[i] . b[j], over `depth` entries, to out[i * out_pitch + j]. Lanes are added in double.
   void (*dots_f32)(Rows<float> a, Rows<float> b, Index depth, double* out, Index out_pitch);
   void (*dots_f64)(Rows<double> a, Rows<double> b, Index depth, double* out, Index out_pitch);
 
@@ -102,6 +104,12 @@ struct Table {
   /// Adds weights[i] * rows[i] to `sum`, and skips rows of zero weight.
   void (*accumulate_f32)(Rows<float> rows, const double* weights, Index depth, double* sum);
   void (*accumulate_f64)(Rows<double> rows, const double* weights, Index depth, double* sum);
+  /// Writes the nearest multiples of a step that suits the largest value, and returns that step.
+  double (*round_to_shorts)(const double* values, Index size, std::int16_t* out);
+  /// out[i] = rows[i] . x, for such numbers. Rows fill their pitch.
+  void (*project_shorts)(Rows<std::int16_t> rows, const std::int16_t* x, double* out);
+  /// Scales x to unit length, with zeros for its negligible entries. Returns false if it is zero.
+  bool (*to_unit_length)(double* x, Index size);
   /// out[i] = base[i] + gain[i] * (the sum of in[i + offset] over an even number of offsets), and
   /// returns out . base. A null `base` is zero.
   double (*spread)(const double* in, const Index* offsets, Index count, const double* gain,

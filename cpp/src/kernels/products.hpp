@@ -12,16 +12,16 @@ void dot_tile(const T* a, Index a_pitch, const T* b, Index b_pitch, Index depth,
   Vector<T> sums[M][N] = {};
   Index k = 0;
   for (; k + lanes_of<T> <= depth; k += lanes_of<T>) {
-    Vector<T> left[M];
-    UNROLL for (int i = 0; i < M; ++i) left[i] = load(a + i * a_pitch + k);
-    UNROLL for (int j = 0; j < N; ++j) {
-      const Vector<T> right = load(b + j * b_pitch + k);
-      UNROLL for (int i = 0; i < M; ++i) sums[i][j] += left[i] * right;
+    Vector<T> right[N];
+    UNROLL for (int j = 0; j < N; ++j) right[j] = load(b + j * b_pitch + k);
+    UNROLL for (int i = 0; i < M; ++i) {
+      const Vector<T> left = load(a + i * a_pitch + k);
+      UNROLL for (int j = 0; j < N; ++j) sums[i][j] += left * right[j];
     }
   }
   UNROLL for (int i = 0; i < M; ++i) {
     UNROLL for (int j = 0; j < N; ++j) {
-      T sum = sum_lanes<T>(sums[i][j]);
+      double sum = sum_lanes<double>(fold_to_doubles(sums[i][j]));
       for (Index rest = k; rest < depth; ++rest)
         sum += a[i * a_pitch + rest] * b[j * b_pitch + rest];
       out[i * out_pitch + j] += sum;
@@ -31,10 +31,10 @@ void dot_tile(const T* a, Index a_pitch, const T* b, Index b_pitch, Index depth,
 
 template <class T>
 void dots(Rows<T> a, Rows<T> b, Index depth, double* out, Index out_pitch) {
-  for (Index i = 0; i < a.count; i += 3) {
-    with_constant<3>(a.count - i, [&](auto m) {
-      for (Index j = 0; j < b.count; j += 4) {
-        with_constant<4>(b.count - j, [&](auto n) {
+  for (Index i = 0; i < a.count; i += 4) {
+    with_constant<4>(a.count - i, [&](auto m) {
+      for (Index j = 0; j < b.count; j += 3) {
+        with_constant<3>(b.count - j, [&](auto n) {
           dot_tile<decltype(m)::value, decltype(n)::value>(a.data + i * a.pitch, a.pitch,
                                                            b.data + j * b.pitch, b.pitch, depth,
                                                            out + i * out_pitch + j, out_pitch);

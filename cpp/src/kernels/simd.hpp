@@ -74,6 +74,14 @@ INLINE T sum_lanes(Vector<T, Bytes> vector) {
   }
 }
 
+/// Doubles with the same sum over their lanes.
+INLINE Doubles fold_to_doubles(Doubles doubles) { return doubles; }
+INLINE Doubles fold_to_doubles(Floats floats) {
+  float values[lanes];
+  store(values, floats);
+  return load_doubles(values) + load_doubles(values + lanes / 2);
+}
+
 /// Adds each lane of `floats` to a double in memory.
 template <int Bytes = vector_bytes>
 INLINE void add_widened(Vector<float, Bytes> floats, double* to) {
@@ -83,6 +91,20 @@ INLINE void add_widened(Vector<float, Bytes> floats, double* to) {
     store(to, load<Bytes>(to) + __builtin_convertvector(half, Vector<double, Bytes>));
     to += Bytes / 8;
   }
+}
+
+/// Multiplies lane by lane, and adds each pair of neighbouring products.
+INLINE Ints multiply_pairs(Vector<std::int16_t> a, Vector<std::int16_t> b) {
+#ifdef __AVX512F__
+  return (Ints)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+  return (Ints)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif defined(__SSE2__)
+  return (Ints)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+  const auto lower = [](auto pairs) { return (Ints)((Vector<std::uint32_t>)pairs << 16) >> 16; };
+  return lower(a) * lower(b) + ((Ints)a >> 16) * ((Ints)b >> 16);
+#endif
 }
 
 template <int N>

@@ -8,6 +8,23 @@ namespace {
 
 constexpr Index double_lanes = lanes_of<double>;
 
+inline double largest_magnitude(const double* x, Index size) {
+  const auto larger = [](auto a, auto b) { return a > b ? a : b; };
+  Doubles tops[4] = {};
+  Index i = 0;
+  while (i + 4 * double_lanes <= size) {
+    UNROLL for (Doubles& top : tops) {
+      top = larger(top, larger(load(x + i), -load(x + i)));
+      i += double_lanes;
+    }
+  }
+  const Doubles top = larger(larger(tops[0], tops[1]), larger(tops[2], tops[3]));
+  double largest = 0;
+  UNROLL for (Index lane = 0; lane < double_lanes; ++lane) largest = larger(largest, top[lane]);
+  for (; i < size; ++i) largest = larger(largest, __builtin_fabs(x[i]));
+  return largest;
+}
+
 template <int Count, bool HasBase>
 double spread_over(const double* in, const Index* offsets, Index count, const double* gain,
                    const double* base, Index size, double* out) {
@@ -94,6 +111,21 @@ void project(Rows<T> rows, const double* x, Index depth, double* out) {
       }
     });
   }
+}
+
+inline bool to_unit_length(double* x, Index size) {
+  const double largest = largest_magnitude(x, size);
+  if (!(largest > 1e-300)) return false;
+  const double shrink = 1 / largest;
+  for (Index i = 0; i < size; ++i) {
+    // What has decayed this far will not return, and would soon be slow subnormal numbers.
+    x[i] = (__builtin_fabs(x[i]) < 1e-60 * largest ? 0 : x[i]) * shrink;
+  }
+  double squares = 0;
+  project<double>({x, 1, size}, x, size, &squares);
+  const double scale = 1 / __builtin_sqrt(squares);
+  for (Index i = 0; i < size; ++i) x[i] *= scale;
+  return true;
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include "kernels/histogram.hpp"
 #include "kernels/patches.hpp"
 #include "kernels/products.hpp"
+#include "kernels/shorts.hpp"
 #include "kernels/solver.hpp"
 
 #define QUOTED(word) #word
@@ -34,6 +35,9 @@ const Table SUBSPACENET_TARGET = {
     project<double>,
     accumulate<float>,
     accumulate<double>,
+    round_to_shorts,
+    project_shorts,
+    to_unit_length,
     spread,
     scale_by<double>,
     descend,

@@ -11,7 +11,8 @@
 #include "core/require.hpp"
 #include "kernels/kernels.hpp"
 #include "model/checks.hpp"
-#include "subspace/sample_matrix.hpp"
+#include "subspace/matrix_samples.hpp"
+#include "subspace/principal.hpp"
 
 namespace subspacenet {
 namespace {
@@ -47,12 +48,13 @@ class Problem {
             images.count, images.shape.values(),
             images.type == PixelType::float32 || images.type <= PixelType::int16,
             [&](Index i, double* out) { read_sample(images, i, spec.neighbours.mask, out); }, run),
-        starts_(matrix_.principal_components(spec.components, run)) {}
+        starts_(principal_components(matrix_, spec.components, run)),
+        coarse_(coarse_if_useful(matrix_, spec.power, run)) {}
 
   [[nodiscard]] const SampleMatrix& matrix() const { return matrix_; }
 
   [[nodiscard]] RobustComponents solve(Etas etas, const Execution& run) const {
-    MatrixSamples samples(matrix_, spec_.power, run);
+    MatrixSamples samples(matrix_, coarse_.get(), spec_.power, spec_.tolerance, run);
     RobustComponents found = robust_components(
         samples, starts_,
         {spec_.tolerance, spec_.most_iterations, spec_.deflation, penalty_.get(), etas}, run);
@@ -71,7 +73,7 @@ class Problem {
     require(spec.power >= 1 && spec.power <= 100, "p must be from 1 to 100, not ", spec.power, ".");
     require(spec.tolerance >= 0 && spec.most_iterations > 0, "tol and max_iter must be positive.");
     require_memory(
-        4.0 * static_cast<double>(images.count) * static_cast<double>(images.shape.values()),
+        6.0 * static_cast<double>(images.count) * static_cast<double>(images.shape.values()),
         "The data");
     return spec;
   }
@@ -89,6 +91,7 @@ class Problem {
   std::unique_ptr<Penalty> penalty_;
   SampleMatrix matrix_;
   Matrix starts_;
+  std::unique_ptr<CoarseMatrix> coarse_;
 };
 
 }  // namespace
@@ -151,7 +154,7 @@ std::vector<double> Decomposition::transform(const ImageView& images, const Exec
   const Index k = length(components) / size;
   require_memory(8.0 * static_cast<double>(images.count) * static_cast<double>(k), "The output");
   std::vector<double> scores(images.count * k);
-  const Index per_task = std::max<Index>(4, (1 << 15) / size / 4 * 4);
+  const Index per_task = std::max<Index>(6, (1 << 15) / size / 6 * 6);
   parallel_for(divide_up(images.count, per_task), run, [&](const Task& task) {
     const Index first = task.index * per_task;
     Matrix centred(std::min(per_task, images.count - first), size);

@@ -6,6 +6,7 @@
 #include "core/index.hpp"
 
 #include "subspace/cholesky.hpp"
+#include "subspace/gram.hpp"
 
 namespace subspacenet {
 
@@ -65,7 +66,8 @@ Vector NewtonSolver::ridge(const BinaryProblem& problem, const std::vector<Index
       }
       columns(x_.width, j) = scale;
     }
-    add_lower_gram(columns, system, run);
+    add_lower_gram<double>({columns.data(), columns.rows(), columns.cols()}, columns.cols(), system,
+                           run);
   }
   const Cholesky factor(std::move(system), run);
   // Coefficients magnify any error in the weights, so the solve is repeated on what is left.

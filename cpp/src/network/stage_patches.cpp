@@ -38,11 +38,15 @@ class PatchSamples : public Samples {
   PatchSamples(const PatchSource& source, PatchQuery query, Matrix scatter)
       : source_(source), query_(std::move(query)), scatter_(std::move(scatter)) {}
 
-  double aim(const Vector& w) override {
-    query_.directions.assign(w.begin(), w.end());
-    return std::sqrt(std::max(0.0, w.dot(scatter_ * w)));
+  double aim(const Vector& w, const Deflator& deflator) override {
+    const Vector deflated = deflator.apply(w);
+    query_.directions.assign(deflated.begin(), deflated.end());
+    return std::sqrt(std::max(0.0, deflated.dot(scatter_ * deflated)));
   }
-  Vector pull() override { return ask(source_, query_, scatter_.rows()); }
+  Vector pull(const Deflator& deflator) override {
+    const Vector pull = ask(source_, query_, scatter_.rows());
+    return deflator.apply_transposed(pull, times(deflator.basis(), pull));
+  }
 
  private:
   const PatchSource& source_;

@@ -4,31 +4,13 @@
 #include <cmath>
 #include <utility>
 
-#include "core/index.hpp"
 #include "core/parallel.hpp"
 #include "kernels/kernels.hpp"
 
 namespace subspacenet {
 
-constexpr Index band = 24;
-
-void add_lower_gram(const MatrixView& rows, Matrix& sum, const Execution& run) {
-  constexpr Index depth = 512;
-  const Index size = rows.rows();
-  const Index pitch = rows.outerStride();
-  const Index bands = divide_up(size, band);
-  parallel_for(bands, run, [&](const Task& task) {
-    const Index left = task.index * band;
-    for (Index k = 0; k < rows.cols(); k += depth) {
-      const double* first = rows.data() + left * pitch + k;
-      kernels::active().dots_f64({first, size - left, pitch},
-                                 {first, std::min(band, size - left), pitch},
-                                 std::min(depth, rows.cols() - k), &sum(left, left), sum.cols());
-    }
-  });
-}
-
 Cholesky::Cholesky(Matrix matrix, const Execution& run) : factor_(std::move(matrix)) {
+  constexpr Index band = 24;
   const Index size = factor_.rows();
   for (Index left = 0; left < size; left += band) {
     checkpoint(run);

@@ -6,9 +6,6 @@
 
 namespace subspacenet {
 
-/// Adds rows * rows^T to the lower triangle of `sum`. Entries near it are overwritten too.
-void add_lower_gram(const MatrixView& rows, Matrix& sum, const Execution& run);
-
 class Cholesky {
  public:
   /// Reads the lower triangle of a positive definite matrix.

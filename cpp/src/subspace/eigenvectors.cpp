@@ -23,7 +23,15 @@ Eigenpairs leading_eigenpairs(const Matrix& matrix, Index count, const Execution
   const Index size = matrix.rows();
   constexpr Index largest_at_once = 700;  // Eigen's solver cannot be cancelled.
   if (size <= std::min(64 + 4 * count, largest_at_once)) return largest(Solver(matrix), count);
-  return leading_eigenpairs([&](const Vector& x) { return times(matrix, x); }, size, count, run);
+  const Execution quiet = part_of(run, 0, 0);
+  const auto multiply = [&](const Vector& x) {
+    Vector product(size);
+    share_out(size, size, 8, quiet, [&](Index first, Index rows) {
+      product.segment(first, rows) = times(matrix.middleRows(first, rows), x);
+    });
+    return product;
+  };
+  return leading_eigenpairs(multiply, size, count, run);
 }
 
 Matrix whitening(const Matrix& covariance, double ridge, const Execution& run) {

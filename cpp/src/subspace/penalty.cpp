@@ -68,7 +68,8 @@ class GridPenalty : public Penalty {
       places_.push_back(position / 2 + position % 2 * (half_ + guard_));
     }
     inside = mask;
-    Board in(*this, mask);
+    Board in(*this);
+    for (Index i = 0; i < mask.size(); ++i) in.red[places_[i]] = mask[i];
     Board counts(*this);
     spread(in.black, to_black_, in.red, nullptr, counts.red);
     spread(in.red, to_red_, in.black, nullptr, counts.black);
@@ -77,9 +78,14 @@ class GridPenalty : public Penalty {
 
   void solve(const Vector& q, const Vector& v, double eta2, Vector& w,
              const Execution& run) const override {
-    Board gain(*this, eta2 * q);
-    Board own(*this, q.cwiseProduct(v));  // The solution if the neighbours were zero.
-    Board solution(*this, w);
+    Board gain(*this);
+    Board own(*this);  // The solution if the neighbours were zero.
+    Board solution(*this);
+    for (Index i = 0; i < w.size(); ++i) {
+      gain.red[places_[i]] = eta2 * q[i];
+      own.red[places_[i]] = q[i] * v[i];
+      solution.red[places_[i]] = w[i];
+    }
     Board scaled(*this);
     Board work(*this);
     Board search(*this);
@@ -89,10 +95,10 @@ class GridPenalty : public Penalty {
     double* residual = work.black;
     array(root) = array(gain.black).sqrt();
     spread(own.red, to_red_, gain.black, own.black, residual);
-    const auto unscale = [&](double* values) { array(values) /= array(root).max(1e-150); };
-    unscale(residual);
-    unscale(solution.black);
-    array(solution.black) *= (array(root) > 0).cast<double>();
+    double* inverse_root = search.red;  // Or zero, on a dead cell.
+    array(inverse_root) = array(root) / array(gain.black).max(1e-300);
+    array(residual) *= array(inverse_root);
+    array(solution.black) *= array(inverse_root);
     array(gain.red) *= -1;
     conjugate_gradients(
         [&](const double* p, double* out) {
@@ -119,9 +125,6 @@ class GridPenalty : public Penalty {
         : storage(3 * grid.guard_ + 2 * grid.half_),
           red(storage.data() + grid.guard_),
           black(red + grid.half_ + grid.guard_) {}
-    Board(const GridPenalty& grid, const Vector& values) : Board(grid) {
-      for (Index i = 0; i < values.size(); ++i) red[grid.places_[i]] = values[i];
-    }
     [[nodiscard]] Vector values(const GridPenalty& grid) const {
       return Vector::NullaryExpr(length(grid.places_),
                                  [&](Index i) { return red[grid.places_[i]]; });
@@ -231,13 +234,7 @@ void check_etas(Etas etas) {
 bool penalised_step(const Penalty* penalty, Etas etas, Vector v, Vector& w, const Execution& run) {
   const auto [eta1, eta2] = etas;
   const auto normalize = [](Vector& x) {
-    const double largest = x.cwiseAbs().maxCoeff();
-    if (!(largest > 1e-300)) return false;
-    x *= 1 / largest;
-    // What has decayed this far will not return, and would soon be slow subnormal numbers.
-    x = (x.array().abs() < 1e-60).select(0, x);
-    x *= 1 / x.norm();
-    return true;
+    return kernels::active().to_unit_length(x.data(), x.size());
   };
   if (eta2 > 0) {
     if (!normalize(v)) return false;

@@ -3,19 +3,19 @@
 
 #include <vector>
 
-#include "subspace/matrix.hpp"
+#include "subspace/deflator.hpp"
 #include "subspace/penalty.hpp"
 
 namespace subspacenet {
 
-/// Centred samples X, one in each row.
+/// Centred samples, one in each row. X stands for them after deflation.
 class Samples {
  public:
   virtual ~Samples() = default;
   /// Takes w as the current direction, and returns |X w|.
-  virtual double aim(const Vector& w) = 0;
+  virtual double aim(const Vector& w, const Deflator& deflator) = 0;
   /// The objective's gradient at the current direction: X^T sign(X w) for the L1 norm.
-  virtual Vector pull() = 0;
+  virtual Vector pull(const Deflator& deflator) = 0;
 };
 
 struct RobustOptions {
@@ -34,8 +34,5 @@ struct RobustComponents {
 /// Finds one component from each row of `starts`.
 RobustComponents robust_components(Samples& samples, const Matrix& starts,
                                    const RobustOptions& options, const Execution& run);
-
-/// Gram-Schmidt, in order. A row that adds nothing to the span becomes zero.
-Matrix orthonormal_basis(const Matrix& rows);
 
 }  // namespace subspacenet

@@ -4,15 +4,19 @@
 #include <cmath>
 
 #include "core/index.hpp"
+#include "core/memory.hpp"
 #include "core/parallel.hpp"
-#include "core/require.hpp"
 #include "kernels/kernels.hpp"
-#include "subspace/cholesky.hpp"
+#include "subspace/gram.hpp"
 
 namespace subspacenet {
 namespace {
 
-constexpr Index task_values = 1 << 16;
+bool are_bytes(const Vector& values) {
+  constexpr double no_fractions = 0x1p52;
+  const auto nearest = values.array().max(0.0).min(255.0) + no_fractions - no_fractions;
+  return (nearest - values.array()).abs().maxCoeff() == 0;
+}
 
 }  // namespace
 
@@ -34,123 +38,93 @@ SampleMatrix::SampleMatrix(Index rows, Index columns, bool fits_float,
   // Sums are taken about the first sample, so that an offset does not swamp the variance.
   Vector origin(columns);
   read(0, origin.data());
-  const Index per_task = std::max<Index>(8, task_values / columns);
+  const Index per_task = std::max<Index>(8, (1 << 16) / columns);
   parallel_for(divide_up(rows, per_task), run, [&](const Task& task) {
     Vector sample(columns);
     Vector sum = Vector::Zero(columns);
     double squares = 0;
+    bool bytes = true;
     for (Index i = task.index * per_task; i < std::min(rows, (task.index + 1) * per_task); ++i) {
       read(i, sample.data());
       fits_float ? void(std::copy_n(sample.data(), columns, &narrow_[i * columns]))
                  : void(std::copy_n(sample.data(), columns, &wide_[i * columns]));
       sum += sample - origin;
       squares += (sample - origin).squaredNorm();
+      bytes = bytes && are_bytes(sample);
     }
     task.in_order([&] {
       mean_ += sum;
       squared_norm_ += squares;
+      all_bytes_ = all_bytes_ && bytes;
     });
   });
   squared_norm_ -= mean_.squaredNorm() / static_cast<double>(rows);
   mean_ = origin + mean_ / static_cast<double>(rows);
 }
 
+void SampleMatrix::read_centred(Index i, double* out) const {
+  with_rows([&](const auto* values, auto /*project*/, auto /*accumulate*/) {
+    for (Index j = 0; j < columns_; ++j) out[j] = values[i * columns_ + j] - mean_[j];
+  });
+}
+
 Vector SampleMatrix::project(const Vector& w, const Execution& run) const {
   Vector scores(rows_);
-  const Index per_task = round_up(divide_up(task_values, columns_), 8);
   with_rows([&](const auto* values, auto project, auto /*accumulate*/) {
-    parallel_for(divide_up(rows_, per_task), run, [&](const Task& task) {
-      const Index first = task.index * per_task;
-      project({values + first * columns_, std::min(per_task, rows_ - first), columns_}, w.data(),
-              columns_, &scores[first]);
+    share_out(rows_, columns_, 8, run, [&](Index first, Index count) {
+      project({values + first * columns_, count, columns_}, w.data(), columns_, &scores[first]);
     });
   });
   return scores.array() - scores.mean();
 }
 
+double SampleMatrix::project_row(Index i, const Vector& w) const {
+  Vector sample(columns_);
+  read_centred(i, sample.data());
+  return sample.dot(w);
+}
+
 void SampleMatrix::accumulate(const Vector& weights, Vector& sum, const Execution& run) const {
-  // Each column's sum is the same however the columns are cut.
-  const Index work = (weights.array() != 0).count() * columns_;
-  const Index parts = std::clamp<Index>(work / task_values, 1, thread_count(run));
-  const Index width = round_up(divide_up(columns_, parts), kernels::max_lanes);
+  const Index used = (weights.array() != 0).count();
   with_rows([&](const auto* values, auto /*project*/, auto accumulate) {
-    parallel_for(divide_up(columns_, width), run, [&](const Task& task) {
-      const Index first = task.index * width;
-      accumulate({values + first, rows_, columns_}, weights.data(),
-                 std::min(width, columns_ - first), &sum[first]);
+    share_out(columns_, used, kernels::max_lanes, run, [&](Index first, Index count) {
+      accumulate({values + first, rows_, columns_}, weights.data(), count, &sum[first]);
     });
   });
   sum -= weights.sum() * mean_;
 }
 
-Matrix SampleMatrix::gram(const Execution& run) const {
-  constexpr Index width = 504;  // Not a power of two, for the cache's sake.
+/// The lower triangle of the Gram matrix of the samples less `centre`, with products in T.
+template <class T>
+Matrix SampleMatrix::gram_about(const Vector& centre, const Execution& run) const {
+  constexpr Index width = gram_depth<T>;
   Matrix products = Matrix::Zero(rows_, rows_);
-  Matrix panel(rows_, width);
+  AlignedVector<T> panel(rows_ * width);
   for (Index first = 0; first < columns_; first += width) {
     const Index used = std::min(width, columns_ - first);
     with_rows([&](const auto* values, auto /*project*/, auto /*accumulate*/) {
-      for (Index i = 0; i < rows_; ++i) {
-        for (Index j = 0; j < used; ++j)
-          panel(i, j) = values[i * columns_ + first + j] - mean_[first + j];
-      }
+      share_out(rows_, used, 1, run, [&](Index top, Index count) {
+        for (Index i = top; i < top + count; ++i) {
+          for (Index j = 0; j < used; ++j)
+            panel[i * width + j] =
+                static_cast<T>(values[i * columns_ + first + j] - centre[first + j]);
+        }
+      });
     });
-    add_lower_gram(panel.leftCols(used), products, run);
+    add_lower_gram<T>({panel.data(), rows_, width}, used, products, run);
   }
-  products.triangularView<Eigen::StrictlyUpper>() = products.transpose();
   return products;
 }
 
-Matrix SampleMatrix::principal_components(Index count, const Execution& run) const {
-  const auto too_many = [&](const char* bound, Index rank) {
-    fail("n_components=", count, " is more than the rank of the centred data, which is ", bound,
-         rank, " (n_samples=", rows_, ", n_features=", columns_, ").");
-  };
-  if (count > std::min(rows_ - 1, columns_)) too_many("at most ", std::min(rows_ - 1, columns_));
-  const auto combine = [&](const Vector& weights) {
-    Vector sum = Vector::Zero(columns_);
-    accumulate(weights, sum, run);
-    return sum;
-  };
-  // With few samples their Gram matrix is cheaper than the passes that it replaces.
-  const bool by_samples = rows_ <= std::min(columns_, 60 * count + 400);
-  const Eigenpairs pairs =
-      by_samples ? leading_eigenpairs(gram(run), count, run)
-                 : leading_eigenpairs([&](const Vector& w) { return combine(project(w, run)); },
-                                      columns_, count, run);
-  const double noise =
-      1e-13 * pairs.values[0] + 1e-26 * static_cast<double>(rows_) * mean_.squaredNorm();
-  const Index rank = (pairs.values.array() > noise).count();
-  if (rank < count) too_many("", rank);
-  // One more product leaves exact zeros at constant values, whichever way the pairs were found.
-  Matrix components(count, columns_);
-  for (Index k = 0; k < count; ++k) {
-    const Vector vector = pairs.vectors.row(k);
-    components.row(k) = combine(by_samples ? vector : project(vector, run)).stableNormalized();
-  }
-  return components;
-}
-
-MatrixSamples::MatrixSamples(const SampleMatrix& matrix, double power, const Execution& run)
-    : matrix_(matrix),
-      power_(power),
-      run_(part_of(run, 0, 0)),
-      weights_(Vector::Zero(matrix.rows())),
-      pull_(Vector::Zero(matrix.mean().size())) {}
-
-double MatrixSamples::aim(const Vector& w) {
-  scores_ = matrix_.project(w, run_);
-  return scores_.norm();
-}
-
-Vector MatrixSamples::pull() {
-  Vector weights = scores_.cwiseSign();
-  const double largest = scores_.cwiseAbs().maxCoeff();
-  if (power_ != 1 && largest > 0)
-    weights.array() *= (scores_.array().abs() / largest).pow(power_ - 1);
-  matrix_.accumulate(weights - weights_, pull_, run_);  // Only signs that flipped cost anything.
-  weights_.swap(weights);
-  return pull_;
+Matrix SampleMatrix::gram(const Execution& run) const {
+  // A float holds the sum of 256 products of bytes exactly, and no lane of a kernel adds more.
+  Matrix products =
+      all_bytes_ ? gram_about<float>(mean_.array().round(), run) : gram_about<double>(mean_, run);
+  products.triangularView<Eigen::StrictlyUpper>() = products.transpose();
+  const Vector means = products.rowwise().mean();
+  products.colwise() -= means;
+  products.rowwise() -= (means.array() - means.mean()).matrix().transpose();
+  return products;
 }
 
 }  // namespace subspacenet

@@ -1,13 +1,11 @@
 // Samples in memory, and their products with vectors on all threads.
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <vector>
 
-#include "subspace/eigenvectors.hpp"
-#include "subspace/robust_pca.hpp"
+#include "subspace/matrix.hpp"
 #include "subspacenet/buffer.hpp"
+#include "subspacenet/execution.hpp"
 
 namespace subspacenet {
 
@@ -20,40 +18,32 @@ class SampleMatrix {
                const std::function<void(Index, double*)>& read, const Execution& run);
 
   [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index columns() const { return columns_; }
   [[nodiscard]] const Vector& mean() const { return mean_; }
   [[nodiscard]] double squared_norm() const { return squared_norm_; }
 
-  /// X w
+  /// Writes row i of X.
+  void read_centred(Index i, double* out) const;
+  /// X w, and its entry i.
   [[nodiscard]] Vector project(const Vector& w, const Execution& run) const;
+  [[nodiscard]] double project_row(Index i, const Vector& w) const;
   /// sum += X^T weights. Rows of zero weight cost nothing.
   void accumulate(const Vector& weights, Vector& sum, const Execution& run) const;
-  /// The leading principal components. Throws if the data's rank is lower than `count`.
-  [[nodiscard]] Matrix principal_components(Index count, const Execution& run) const;
+  /// X X^T
+  [[nodiscard]] Matrix gram(const Execution& run) const;
 
  private:
   template <class Use>
   void with_rows(Use use) const;
-  [[nodiscard]] Matrix gram(const Execution& run) const;
+  template <class T>
+  [[nodiscard]] Matrix gram_about(const Vector& centre, const Execution& run) const;
 
   Index rows_, columns_;
   Buffer<float> narrow_;
   Buffer<double> wide_;
   Vector mean_;
   double squared_norm_ = 0;
-};
-
-/// One fit's view of a matrix, under the Lp objective.
-class MatrixSamples : public Samples {
- public:
-  MatrixSamples(const SampleMatrix& matrix, double power, const Execution& run);
-  double aim(const Vector& w) override;
-  Vector pull() override;
-
- private:
-  const SampleMatrix& matrix_;
-  double power_;
-  Execution run_;
-  Vector scores_, weights_, pull_;
+  bool all_bytes_ = true;  ///< Whether every value is a whole number from 0 to 255.
 };
 
 }  // namespace subspacenet

@@ -24,9 +24,9 @@ def residual_norms(energy: Array, scores: Array, overlaps: Array, least_squares:
 
 def _growing_distances(probes: Array, known: Array) -> Iterator[Array]:
     """Yield the squared distances with 1, 2, ... components, in one reused array."""
-    distances = np.zeros((len(probes), len(known)))
+    distances, gaps = np.zeros((2, len(probes), len(known)))
     for probe, candidate in zip(probes.T, np.ascontiguousarray(known.T), strict=True):
-        distances += (probe[:, None] - candidate) ** 2
+        distances += np.square(np.subtract(probe[:, None], candidate, out=gaps), out=gaps)
         yield distances
 
 
@@ -41,15 +41,12 @@ def neighbour_margin(scores: Array, labels: Array, probes: Array) -> float:
 
     It ranks settings as accuracy does, but with less noise, since near misses count too.
     """
-    order = np.argsort(labels, kind="stable")
-    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    rows, themselves = np.arange(len(probes)), np.argsort(order)[probes]
+    friends = labels[probes, None] == labels
+    strangers = ~friends
+    friends[np.arange(len(probes)), probes] = False
     margins = []
-    for distances in _growing_distances(scores[probes], scores[order]):
-        distances[rows, themselves] = np.inf
-        by_class = np.minimum.reduceat(distances, starts, axis=1)
-        friend = by_class[rows, labels[probes]]
-        by_class[rows, labels[probes]] = np.inf
-        stranger = by_class.min(axis=1)
+    for distances in _growing_distances(scores[probes], scores):
+        friend = distances.min(axis=1, where=friends, initial=np.inf)
+        stranger = distances.min(axis=1, where=strangers, initial=np.inf)
         margins.append((stranger - friend) / np.maximum(stranger + friend, np.finfo(float).tiny))
     return float(np.mean(margins))

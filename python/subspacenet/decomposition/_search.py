@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from itertools import product
 from typing import Self
 
@@ -11,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from .. import _engine
 from .._arrays import Array, real_array, unflatten
-from .._execution import running
+from .._execution import running, thread_count
 from .._labels import Labels
 from .._parameters import choice, integer, one_or_many, real
 from ._rsspca import RSSPCA, engine_view
@@ -124,7 +126,9 @@ class RSSPCACV(RSSPCA):
             raise ValueError("Scoring by recognition needs a class with at least two samples.")
         probes = np.random.default_rng(0).permutation(paired)[:_MOST_PROBES]
         all_scores = self._sweep(samples, samples, settings, spec)[0]
-        return np.array([neighbour_margin(scores, labels, probes) for scores in all_scores])
+        margin = partial(neighbour_margin, labels=labels, probes=probes)
+        with ThreadPoolExecutor(thread_count(self.n_jobs)) as pool:
+            return np.array(list(pool.map(margin, all_scores)))
 
     def _reconstruction(
         self, samples: Array, settings: list[tuple[float, float]], spec: _engine.DecompositionSpec

@@ -1,0 +1,79 @@
+#include "subspace/matrix_samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/parallel.hpp"
+
+namespace subspacenet {
+
+std::unique_ptr<CoarseMatrix> coarse_if_useful(const SampleMatrix& exact, double power,
+                                               const Execution& run) {
+  constexpr Index least_columns = 128;
+  if (power != 1 || exact.columns() < least_columns) return nullptr;
+  return std::make_unique<CoarseMatrix>(exact, run);
+}
+
+MatrixSamples::MatrixSamples(const SampleMatrix& exact, const CoarseMatrix* coarse, double power,
+                             double tolerance, const Execution& run)
+    : exact_(exact),
+      coarse_(coarse),
+      power_(power),
+      tolerance_(tolerance),
+      run_(part_of(run, 0, 0)),
+      basis_scores_(0, exact.rows()),
+      aimed_(Vector::Zero(exact.columns())),
+      undeflated_{Vector::Zero(exact.rows()), Vector::Zero(exact.rows())},
+      weights_(Vector::Zero(exact.rows())),
+      pull_(Vector::Zero(exact.columns())) {}
+
+void MatrixSamples::start_component(const Deflator& deflator) {
+  const Index finished = basis_scores_.rows();
+  basis_scores_.conservativeResize(finished + 1, Eigen::NoChange);
+  basis_scores_.row(finished) = exact_.project(deflator.basis().row(finished), run_);
+  aimed_.setZero();
+  undeflated_.values.setZero();
+  undeflated_.noise.setZero();
+}
+
+double MatrixSamples::aim(const Vector& w, const Deflator& deflator) {
+  if (deflator.basis().rows() > basis_scores_.rows()) start_component(deflator);
+  const Vector removed = deflator.removed_from(w);
+  if (coarse_ != nullptr) {
+    if (const std::optional<double> length = aim_coarsely(w, removed)) return *length;
+  }
+  scores_ = exact_.project(w, run_);
+  if (coarse_ != nullptr) undeflated_ = {scores_, Vector::Zero(exact_.rows())};
+  add_rows(basis_scores_, -removed, scores_);
+  return scores_.norm();
+}
+
+/// Returns nothing if rounding has grown too large for the length, or for many of the signs.
+std::optional<double> MatrixSamples::aim_coarsely(const Vector& w, const Vector& removed) {
+  coarse_->add_product(w - aimed_, undeflated_, run_);
+  aimed_ = w;
+  scores_ = undeflated_.values;
+  add_rows(basis_scores_, -removed, scores_);
+  const double length = scores_.norm();
+  const double length_noise = undeflated_.noise.cwiseProduct(scores_ / length).norm();
+  const auto in_doubt = scores_.array().abs() <= std::sqrt(w.size()) * undeflated_.noise.array();
+  if (!(length_noise < tolerance_ / 4 * length) || in_doubt.count() > scores_.size() / 16)
+    return {};
+  for (Index i = 0; i < scores_.size(); ++i) {
+    if (in_doubt[i]) scores_[i] += exact_.project_row(i, w) - undeflated_.values[i];
+  }
+  return length;
+}
+
+Vector MatrixSamples::pull(const Deflator& deflator) {
+  Vector weights = scores_.cwiseSign();
+  if (power_ != 1) {
+    const double largest = std::max(scores_.cwiseAbs().maxCoeff(), 1e-300);
+    weights.array() *= (scores_.array().abs() / largest).pow(power_ - 1);
+  }
+  exact_.accumulate(weights - weights_, pull_, run_);  // Only signs that flipped cost anything.
+  weights_.swap(weights);
+  return deflator.apply_transposed(pull_, times(basis_scores_, weights_));
+}
+
+}  // namespace subspacenet
