@@ -35,6 +35,9 @@ struct Taps {
 struct BlockRow {
   const std::int32_t* codes;  ///< The top left code of the first block.
   Index pitch, height, width, stride, blocks, bins;
+  /// How many rows of codes these blocks share with those above, and with those below. No row is
+  /// shared both ways.
+  Index above, below;
 };
 
 /// Row-major numbers. Row i starts at data + i * pitch.
@@ -69,9 +72,11 @@ struct Table {
   void (*sign_sums)(const float* in, const Taps& taps, const float* means, const std::int32_t* keep,
                     const Index* shifts, Index shift_count, Index span, double* out);
 
-  /// Writes (blocks, bins) counts, for blocks of under 256 codes. `columns` is scratch space of
-  /// 64 bytes for each column of codes. May write 64 bytes too many.
-  void (*count_codes)(const BlockRow& row, std::uint8_t* columns, std::uint8_t* counts);
+  /// Writes (blocks, bins) counts, for blocks of under 256 codes. `carried` holds the counts of
+  /// shared rows from one call to the next. It and `scratch` have 64 bytes for each column of
+  /// codes and 9 more, or the size of `counts` if larger. May write 64 bytes too many.
+  void (*count_codes)(const BlockRow& row, std::uint8_t* carried, std::uint8_t* scratch,
+                      std::uint8_t* counts);
   /// Appends the positive counts and their positions, plus `first`, and returns how many there
   /// were. `counts` is followed by 64 zeros. May write 8 entries too many.
   Index (*compress)(const std::uint8_t* counts, Index size, bool mostly_zero, std::uint32_t first,

@@ -17,6 +17,12 @@ Index stride_of(Index block, double overlap) {
   return std::max<Index>(1, std::lround((1 - overlap) * static_cast<double>(block) + 1e-9));
 }
 
+Index rows_worth_sharing(const BlockGrid& grid) {
+  const Index rows = grid.block.height - grid.stride.height;
+  const bool repays_copy = 32 * rows * grid.block.width >= grid.bins;
+  return rows <= grid.stride.height && repays_copy && grid.count.height > 1 ? rows : 0;
+}
+
 }  // namespace
 
 BlockGrid::BlockGrid(const Network& network, Size map)
@@ -64,11 +70,14 @@ Histograms::Histograms(const BlockGrid& grid, Index pitch)
       // Bytes are scanned 64 at a time, so they beat sorting up to far more bins than words do.
       in_bytes_(grid.block.area() < 256 && grid.bins <= 128 * grid.block.area()),
       blocks_at_once_(std::clamp<Index>(8192 / std::max<Index>(grid.bins, 64), 1,
-                                        std::max<Index>(1, grid.count.width))) {
-  if (in_bytes_) {
-    column_counts_.resize((blocks_at_once_ * grid.stride.width + grid.block.width + 8) * 64);
-    byte_counts_.resize(blocks_at_once_ * grid.bins + slack);
-  }
+                                        std::max<Index>(1, grid.count.width))),
+      shared_rows_(rows_worth_sharing(grid)) {
+  if (!in_bytes_) return;
+  const Index columns = blocks_at_once_ * grid.stride.width + grid.block.width;
+  byte_counts_.resize(blocks_at_once_ * grid.bins + slack);
+  scratch_.resize(round_up(std::max((columns + 9) * 64, length(byte_counts_)), 64));
+  carried_.resize(length(scratch_) *
+                  (shared_rows_ > 0 ? divide_up(grid.count.width, blocks_at_once_) : 1));
 }
 
 bool Histograms::sorts(Size block) const { return grid_.bins > 16 * block.area(); }
@@ -97,8 +106,9 @@ void Histograms::append(const std::int32_t* codes, Index first, const Execution&
       if (in_bytes_) {
         spend(step * grid_.block.area());
         append_bytes({corner, pitch_, grid_.block.height, grid_.block.width, grid_.stride.width,
-                      std::min(step, grid_.count.width - x), grid_.bins},
-                     column, out);
+                      std::min(step, grid_.count.width - x), grid_.bins, y > 0 ? shared_rows_ : 0,
+                      shared_rows_},
+                     shared_rows_ > 0 ? x / step : 0, column, out);
       } else {
         append_block(corner, grid_.block, column);
       }
@@ -112,10 +122,10 @@ void Histograms::append(const std::int32_t* codes, Index first, const Execution&
             out.size - start);
 }
 
-void Histograms::append_bytes(const kernels::BlockRow& row, Index first, Entries& out) {
+void Histograms::append_bytes(const kernels::BlockRow& row, Index part, Index first, Entries& out) {
   const kernels::Table& kernel = kernels::active();
   const Index size = row.blocks * row.bins;
-  kernel.count_codes(row, column_counts_.data(), byte_counts_.data());
+  kernel.count_codes(row, &carried_[part * scratch_.size()], scratch_.data(), byte_counts_.data());
   std::fill_n(byte_counts_.data() + size, slack, 0);
   out.size += kernel.compress(byte_counts_.data(), size, row.bins > 8 * grid_.block.area(),
                               static_cast<std::uint32_t>(first), &out.columns[out.size],

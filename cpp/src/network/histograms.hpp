@@ -49,7 +49,7 @@ class Histograms {
 
  private:
   [[nodiscard]] bool sorts(Size block) const;
-  void append_bytes(const kernels::BlockRow& row, Index first, Entries& out);
+  void append_bytes(const kernels::BlockRow& row, Index part, Index first, Entries& out);
   void append_words(const std::int32_t* block, Size size, Index first, Entries& out);
   void append_sorted(const std::int32_t* block, Size size, Index first, Entries& out);
 
@@ -58,7 +58,9 @@ class Histograms {
   bool in_bytes_;
   Index work_ = 0;  ///< Codes counted since the last checkpoint.
   Index blocks_at_once_;
-  AlignedVector<std::uint8_t> column_counts_, byte_counts_;
+  Index shared_rows_;  ///< Of a row of blocks with the next, if counting them once is worth it.
+  AlignedVector<std::uint8_t> carried_;  ///< Their counts, for each part of a row of blocks.
+  AlignedVector<std::uint8_t> scratch_, byte_counts_;
   std::vector<std::int32_t> words_, sorted_;
 };
 
