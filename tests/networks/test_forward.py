@@ -59,6 +59,31 @@ def test_random_networks(seed, isa):
     assert moved(features, oracle.features(images, banks, block, overlap)) < 3e-4
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_dense_filters_that_sum_to_zero(seed, isa):
+    rng = np.random.default_rng(seed)
+    height, width, channels = rng.integers(12, 50), rng.integers(16, 90), rng.choice([1, 3])
+    images = rng.normal(size=(2, height, width, channels))
+    images[:, height // 3 :, width // 3 :] = 0.7
+
+    def bank(count, depth):
+        weights = rng.normal(size=(count, *rng.integers(3, 12, size=2), depth))
+        return weights - weights.mean(axis=(1, 2, 3), keepdims=True)
+
+    banks = [bank(rng.integers(1, 10), channels), bank(rng.integers(1, 11), 1)]
+    features = with_filters(images, banks, (5, 6))
+    assert moved(features, oracle.features(images, banks, (5, 6), 0.5)) < 3e-4
+
+
+@pytest.mark.parametrize("bits", [3, 6, 8])
+@pytest.mark.parametrize("block", [(4, 4), (7, 5), (20, 19)])
+@pytest.mark.parametrize("overlap", [0, 0.3, 0.5, 0.8])
+def test_overlapping_blocks_on_wide_maps(bits, block, overlap, rng, isa):
+    images, banks = rng.normal(size=(1, 45, 700)), [rng.normal(size=(bits, 3, 3))]
+    features = with_filters(images, banks, block, overlap)
+    assert moved(features, oracle.features(images, banks, block, overlap)) < 1e-4
+
+
 @pytest.mark.parametrize("block", [(3, 4), (16, 17)])
 def test_sixteen_bits(block, rng, isa):
     images, banks = rng.normal(size=(2, 17, 23)), [rng.normal(size=(16, 5, 5))]

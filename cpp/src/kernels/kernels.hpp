@@ -29,6 +29,16 @@ struct Taps {
   const float* weights;  ///< (count, filters)
   Index count;
   int filters;
+  /// On pairs of rows, the first `count` taps serve both. One or more follow for each alone.
+  Index upper = 0, lower = 0;
+};
+
+/// Where filters are applied: everywhere in [begin, end) or, if there are `pairs`, on a vector from
+/// each of those and on the vector `pitch` further on.
+struct Positions {
+  Index begin, end;
+  const Index* pairs = nullptr;
+  Index pair_count = 0, pitch = 0;
 };
 
 /// One row of equal blocks in a map of codes.
@@ -51,12 +61,12 @@ struct Table {
   const char* name;
   Index lanes;
 
-  /// Writes filter f's response to out[f][p], for p in [begin, end). It is zero where `keep`,
+  /// Writes filter f's response to out[f][p], at each position p. It is zero where `keep`,
   /// if given, is zero and not -1.
-  void (*correlate)(const float* in, const Taps& taps, Index begin, Index end,
+  void (*correlate)(const float* in, const Taps& taps, const Positions& positions,
                     const std::int32_t* keep, float* const* out);
   /// Sets bits[f] in codes[p] where that response is positive. `fresh` clears the codes first.
-  void (*correlate_signs)(const float* in, const Taps& taps, Index begin, Index end,
+  void (*correlate_signs)(const float* in, const Taps& taps, const Positions& positions,
                           const std::int32_t* bits, bool fresh, std::int32_t* codes);
 
   /// Subtracts `level` from the kept entries.

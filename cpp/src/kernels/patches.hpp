@@ -64,7 +64,7 @@ inline void sign_sums(const float* in, const Taps& taps, const float* means,
     const Index size = smaller(tile, span - first);
     // First each position's raw score, then the net sign of the samples that start there.
     alignas(64) float votes[tile];
-    sweep<1>(in + first, taps, 0, size,
+    sweep<1>(in + first, taps, {0, size},
              [&](Index p, const Floats* score) { store(votes + p, *score); });
     Floats signed_means[U] = {};
     for (Index p = 0; p < size; p += max_lanes) {

@@ -1,15 +1,18 @@
 // A filter bank, compiled to the cheapest list of sweeps that applies it.
 //
-// Three things are read from the weights alone, so they hold for any learner:
+// Four things are read from the weights alone, so they hold for any learner:
 // - Zero taps are dropped, and filters with the same taps share a sweep.
 // - A separable filter becomes a vertical sweep and a horizontal one.
 // - A filter that sums to zero is applied, by parts, to differences of pixels. On a flat region
 //   these are exactly zero, so its code does not depend on rounding or on the pixel scale.
+// - A bank of dense filters that sum to zero does two rows at a time, with fewer products.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "network/filter_forms.hpp"
 #include "network/planes.hpp"
 #include "subspacenet/network.hpp"
 
@@ -22,17 +25,14 @@ class FilterProgram {
   [[nodiscard]] Index filters() const { return filters_; }
   [[nodiscard]] Index scratch_planes() const { return scratch_planes_; }
 
-  /// Writes one plane for each filter, with zeros where `keep` has them.
+  /// Writes one plane for each filter, with zeros where `keep` has them. Gutters must be zero
+  /// already.
   void respond(const float* in, float* scratch, const std::int32_t* keep, float* out,
                Index out_stride) const;
   /// Writes a plane of codes, in which bit f is set where filter f's response is positive.
   void hash(const float* in, float* scratch, std::int32_t* codes) const;
 
  private:
-  struct Tap {
-    Index plane, offset;
-    double weight;
-  };
   /// One weighted sum of planes, and where it goes.
   struct Sum {
     std::vector<Tap> taps;
@@ -46,7 +46,8 @@ class FilterProgram {
   struct Sweep {
     Route route;
     std::vector<Index> offsets;
-    std::vector<float> weights;  ///< (offsets, targets)
+    std::array<Index, 3> serving;  ///< How many offsets serve both, upper and lower responses.
+    std::vector<float> weights;    ///< (offsets, targets)
     std::vector<std::int32_t> targets;
   };
 
@@ -59,6 +60,7 @@ class FilterProgram {
 
   Layout layout_;
   Index filters_;
+  std::vector<Index> pairs_;  ///< Where the final sweeps go, if they do two rows at a time.
   Index scratch_planes_ = 0;
   std::vector<Sweep> sweeps_;
 };
