@@ -84,6 +84,16 @@ def test_overlapping_blocks_on_wide_maps(bits, block, overlap, rng, isa):
     assert moved(features, oracle.features(images, banks, block, overlap)) < 1e-4
 
 
+@pytest.mark.parametrize("bits", [2, 5, 7, 12])
+@pytest.mark.parametrize("block", [(15, 17), (16, 16), (300, 2), (255, 257), (256, 256)])
+def test_full_blocks_do_not_overflow_their_counts(bits, block, rng, isa):
+    images, banks = np.ones((2, 390, 390)), [rng.normal(size=(bits, 1, 1))]
+    images[1] = rng.normal(size=(390, 390))
+    features = with_filters(images, banks, block)
+    assert features.max() == block[0] * block[1]
+    assert moved(features, oracle.features(images, banks, block, 0.5)) == 0
+
+
 @pytest.mark.parametrize("block", [(3, 4), (16, 17)])
 def test_sixteen_bits(block, rng, isa):
     images, banks = rng.normal(size=(2, 17, 23)), [rng.normal(size=(16, 5, 5))]

@@ -18,6 +18,8 @@ constexpr Index max_lanes = 16;
 constexpr int max_sweep_filters = 4;
 /// The most offsets on each side of `lag_sums`.
 constexpr int max_left_lags = 3, max_right_lags = 4;
+/// The most bins that are kept for each column of codes.
+constexpr Index max_column_bins = 128;
 /// Rows of class weights are padded to a multiple of this.
 constexpr Index class_lanes = 8;
 /// Rows of 16-bit numbers are padded to a multiple of this.
@@ -57,6 +59,19 @@ struct Rows {
   Index count, pitch;
 };
 
+/// Histograms of blocks whose number of codes fits in a `Count`.
+template <class Count>
+struct Counting {
+  /// Writes (blocks, bins) counts. `carried` holds the counts of shared rows from one call to the
+  /// next. It and `scratch` have `max_column_bins` for each column of codes and 9 more, or the size
+  /// of `counts` if larger. May write 64 counts too many.
+  void (*count)(const BlockRow& row, Count* carried, Count* scratch, Count* counts);
+  /// Appends the positive counts and their positions, plus `first`, and returns how many there
+  /// were. `counts` is followed by 64 zeros. May write 16 entries too many.
+  Index (*compress)(const Count* counts, Index size, bool mostly_zero, std::uint32_t first,
+                    std::uint32_t* columns, float* values);
+};
+
 struct Table {
   const char* name;
   Index lanes;
@@ -82,15 +97,8 @@ struct Table {
   void (*sign_sums)(const float* in, const Taps& taps, const float* means, const std::int32_t* keep,
                     const Index* shifts, Index shift_count, Index span, double* out);
 
-  /// Writes (blocks, bins) counts, for blocks of under 256 codes. `carried` holds the counts of
-  /// shared rows from one call to the next. It and `scratch` have 64 bytes for each column of
-  /// codes and 9 more, or the size of `counts` if larger. May write 64 bytes too many.
-  void (*count_codes)(const BlockRow& row, std::uint8_t* carried, std::uint8_t* scratch,
-                      std::uint8_t* counts);
-  /// Appends the positive counts and their positions, plus `first`, and returns how many there
-  /// were. `counts` is followed by 64 zeros. May write 8 entries too many.
-  Index (*compress)(const std::uint8_t* counts, Index size, bool mostly_zero, std::uint32_t first,
-                    std::uint32_t* columns, float* values);
+  Counting<std::uint8_t> count_8;
+  Counting<std::uint16_t> count_16;
 
   /// Adds a[i] . b[j], over `depth` entries, to out[i * out_pitch + j]. Lanes are added in double.
   void (*dots_f32)(Rows<float> a, Rows<float> b, Index depth, double* out, Index out_pitch);

@@ -144,23 +144,52 @@ INLINE std::uint64_t nonzero_bits(const std::uint8_t* bytes) {
   return ~zeros;
 }
 
-/// For i below 8: columns[i] = first + picks[i], and values[i] = bytes[picks[i]], with picks < 8.
-INLINE void pick_eight(const std::uint8_t* bytes, const std::uint8_t* picks, std::uint32_t first,
+INLINE std::uint64_t nonzero_bits(const std::uint16_t* counts) {
+  std::uint8_t bytes[64];
+  for (int i = 0; i < 64; ++i) bytes[i] = static_cast<std::uint8_t>(counts[i] | counts[i] >> 8);
+  return nonzero_bits(bytes);
+}
+
+/// For i below 8: columns[i] = first + picks[i], and values[i] = counts[picks[i]], with picks < 8.
+template <class Count>
+INLINE void pick_eight(const Count* counts, const std::uint8_t* picks, std::uint32_t first,
                        std::uint32_t* columns, float* values) {
 #ifdef __AVX2__
-  const auto widen = [](const std::uint8_t* eight) {
-    return _mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(eight)));
+  const auto widen = [](const auto* eight) {
+    const auto* from = reinterpret_cast<const __m128i*>(eight);
+    return sizeof(*eight) == 1 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64(from))
+                               : _mm256_cvtepu16_epi32(_mm_loadu_si128(from));
   };
   const __m256i order = widen(picks);
-  store(values, _mm256_permutevar8x32_ps(_mm256_cvtepi32_ps(widen(bytes)), order));
+  store(values, _mm256_permutevar8x32_ps(_mm256_cvtepi32_ps(widen(counts)), order));
   store(columns, (Vector<std::uint32_t, 32>)order + first);
 #else
   UNROLL for (int i = 0; i < 8; ++i) {
     columns[i] = first + picks[i];
-    values[i] = bytes[picks[i]];
+    values[i] = counts[picks[i]];
   }
 #endif
 }
+
+#ifdef __AVX512F__
+/// Packs the positive ones of 16 counts, and their `places`, and returns how many there were.
+template <class Count>
+INLINE Index pick_positive(const Count* counts, Vector<std::uint32_t> places,
+                           std::uint32_t* columns, float* values) {
+  __m512i wide;
+  // The masked forms, since GCC 12 warns of the undefined source in the others.
+  if constexpr (sizeof(Count) == 1) {
+    wide = _mm512_maskz_cvtepu8_epi32(0xFFFF, (__m128i)load<16>(counts));
+  } else {
+    wide = _mm512_maskz_cvtepu16_epi32(0xFFFF, (__m256i)load<32>(counts));
+  }
+  const __mmask16 positive = _mm512_test_epi32_mask(wide, wide);
+  store(values,
+        __builtin_convertvector((Ints)_mm512_mask_compress_epi32(wide, positive, wide), Floats));
+  store(columns, _mm512_mask_compress_epi32((__m512i)places, positive, (__m512i)places));
+  return __builtin_popcount(positive);
+}
+#endif
 
 }  // namespace
 }  // namespace subspacenet::kernels

@@ -64,20 +64,46 @@ void Entries::make_room(Index more) {
   values.resize(columns.size());
 }
 
-Histograms::Histograms(const BlockGrid& grid, Index pitch)
+template <class Count>
+GridCounter<Count>::GridCounter(const BlockGrid& grid, Index pitch, kernels::Counting<Count> kernel)
     : grid_(grid),
       pitch_(pitch),
-      // Bytes are scanned 64 at a time, so they beat sorting up to far more bins than words do.
-      in_bytes_(grid.block.area() < 256 && grid.bins <= 128 * grid.block.area()),
-      blocks_at_once_(std::clamp<Index>(8192 / std::max<Index>(grid.bins, 64), 1,
-                                        std::max<Index>(1, grid.count.width))),
-      shared_rows_(rows_worth_sharing(grid)) {
-  if (!in_bytes_) return;
-  const Index columns = blocks_at_once_ * grid.stride.width + grid.block.width;
-  byte_counts_.resize(blocks_at_once_ * grid.bins + slack);
-  scratch_.resize(round_up(std::max((columns + 9) * 64, length(byte_counts_)), 64));
+      kernel_(kernel),
+      blocks_at_once_(
+          std::clamp<Index>(8192 / std::max<Index>(grid.bins, 64), 1, grid.count.width)),
+      shared_rows_(rows_worth_sharing(grid)),
+      counts_(blocks_at_once_ * grid.bins + slack) {
+  const Index columns = (blocks_at_once_ - 1) * grid.stride.width + grid.block.width;
+  const Index column_bins = std::clamp<Index>(grid.bins, 16, kernels::max_column_bins);
+  scratch_.resize(round_up(std::max((columns + 9) * column_bins, length(counts_)), 64));
   carried_.resize(length(scratch_) *
                   (shared_rows_ > 0 ? divide_up(grid.count.width, blocks_at_once_) : 1));
+}
+
+template <class Count>
+void GridCounter<Count>::append(const std::int32_t* corner, Index y, Index x, Index first,
+                                Entries& out) {
+  const Index blocks = std::min(blocks_at_once_, grid_.count.width - x);
+  const Index size = blocks * grid_.bins;
+  kernel_.count({corner, pitch_, grid_.block.height, grid_.block.width, grid_.stride.width, blocks,
+                 grid_.bins, y > 0 ? shared_rows_ : 0, shared_rows_},
+                &carried_[shared_rows_ > 0 ? x / blocks_at_once_ * length(scratch_) : 0],
+                scratch_.data(), counts_.data());
+  std::fill_n(counts_.data() + size, slack, 0);
+  out.size += kernel_.compress(counts_.data(), size, grid_.bins > 8 * grid_.block.area(),
+                               static_cast<std::uint32_t>(first), &out.columns[out.size],
+                               &out.values[out.size]);
+}
+
+Histograms::Histograms(const BlockGrid& grid, Index pitch) : grid_(grid), pitch_(pitch) {
+  const Index area = grid.block.area();
+  // The kernels scan many counts at a time, so they beat sorting up to far more bins than words do.
+  if (grid.count.area() == 0 || grid.bins > 128 * area) return;
+  if (area < 1 << 8) {
+    small_.emplace(grid, pitch, kernels::active().count_8);
+  } else if (area < 1 << 16) {
+    large_.emplace(grid, pitch, kernels::active().count_16);
+  }
 }
 
 bool Histograms::sorts(Size block) const { return grid_.bins > 16 * block.area(); }
@@ -97,18 +123,16 @@ void Histograms::append(const std::int32_t* codes, Index first, const Execution&
                 : append_words(corner, size, column, out);
     spend(size.area());
   };
-  const Index step = in_bytes_ ? blocks_at_once_ : 1;
+  const Index step = small_ ? small_->blocks_at_once() : large_ ? large_->blocks_at_once() : 1;
   for (Index y = 0; y < grid_.count.height; ++y) {
     for (Index x = 0; x < grid_.count.width; x += step) {
       const std::int32_t* corner =
           codes + y * grid_.stride.height * pitch_ + x * grid_.stride.width;
       const Index column = first + (y * grid_.count.width + x) * grid_.bins;
-      if (in_bytes_) {
+      if (small_ || large_) {
+        small_ ? small_->append(corner, y, x, column, out)
+               : large_->append(corner, y, x, column, out);
         spend(step * grid_.block.area());
-        append_bytes({corner, pitch_, grid_.block.height, grid_.block.width, grid_.stride.width,
-                      std::min(step, grid_.count.width - x), grid_.bins, y > 0 ? shared_rows_ : 0,
-                      shared_rows_},
-                     shared_rows_ > 0 ? x / step : 0, column, out);
       } else {
         append_block(corner, grid_.block, column);
       }
@@ -120,16 +144,6 @@ void Histograms::append(const std::int32_t* codes, Index first, const Execution&
   }
   normalize(grid_.normalization, grid_.scale, grid_.bins, &out.columns[start], &out.values[start],
             out.size - start);
-}
-
-void Histograms::append_bytes(const kernels::BlockRow& row, Index part, Index first, Entries& out) {
-  const kernels::Table& kernel = kernels::active();
-  const Index size = row.blocks * row.bins;
-  kernel.count_codes(row, &carried_[part * scratch_.size()], scratch_.data(), byte_counts_.data());
-  std::fill_n(byte_counts_.data() + size, slack, 0);
-  out.size += kernel.compress(byte_counts_.data(), size, row.bins > 8 * grid_.block.area(),
-                              static_cast<std::uint32_t>(first), &out.columns[out.size],
-                              &out.values[out.size]);
 }
 
 void Histograms::append_words(const std::int32_t* block, Size size, Index first, Entries& out) {

@@ -1,8 +1,8 @@
 // From a map of codes to the sparse histograms of its blocks.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "kernels/kernels.hpp"
@@ -39,6 +39,26 @@ struct Entries {
   void make_room(Index more);
 };
 
+/// Counts a grid a run of blocks at a time, in the vector kernels.
+template <class Count>
+class GridCounter {
+ public:
+  GridCounter(const BlockGrid& grid, Index pitch, kernels::Counting<Count> kernel);
+
+  [[nodiscard]] Index blocks_at_once() const { return blocks_at_once_; }
+  /// Appends the run that starts with block (y, x), at `corner`. Rows must come in order.
+  void append(const std::int32_t* corner, Index y, Index x, Index first, Entries& out);
+
+ private:
+  const BlockGrid& grid_;
+  Index pitch_;
+  kernels::Counting<Count> kernel_;
+  Index blocks_at_once_;
+  Index shared_rows_;  ///< Of a row of blocks with the next, if counting them once is worth it.
+  AlignedVector<Count> counts_, scratch_;
+  AlignedVector<Count> carried_;  ///< The shared rows' counts, for each run in a row.
+};
+
 /// One thread's counters.
 class Histograms {
  public:
@@ -49,18 +69,14 @@ class Histograms {
 
  private:
   [[nodiscard]] bool sorts(Size block) const;
-  void append_bytes(const kernels::BlockRow& row, Index part, Index first, Entries& out);
   void append_words(const std::int32_t* block, Size size, Index first, Entries& out);
   void append_sorted(const std::int32_t* block, Size size, Index first, Entries& out);
 
   const BlockGrid& grid_;
   Index pitch_;
-  bool in_bytes_;
   Index work_ = 0;  ///< Codes counted since the last checkpoint.
-  Index blocks_at_once_;
-  Index shared_rows_;  ///< Of a row of blocks with the next, if counting them once is worth it.
-  AlignedVector<std::uint8_t> carried_;  ///< Their counts, for each part of a row of blocks.
-  AlignedVector<std::uint8_t> scratch_, byte_counts_;
+  std::optional<GridCounter<std::uint8_t>> small_;
+  std::optional<GridCounter<std::uint16_t>> large_;
   std::vector<std::int32_t> words_, sorted_;
 };
 
