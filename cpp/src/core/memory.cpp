@@ -53,16 +53,6 @@ double free_bytes() {
 }
 #endif
 
-/// Faulting in 4 KB pages would cost more than computing what goes in them.
-void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = 4096;
-  if (bytes >= (std::size_t{4} << 20) && std::align(page, page, memory, bytes) != nullptr) {
-    madvise(memory, bytes, MADV_HUGEPAGE);
-  }
-#endif
-}
-
 }  // namespace
 
 bool fits_in_memory(double bytes) {
@@ -76,6 +66,15 @@ void require_memory(double bytes, const char* what) {
   fail(what, " is too large for memory: it needs about ", gigabytes(bytes), " GB, and ",
        gigabytes(free_bytes()), " GB are free. Use fewer or smaller images at a time, fewer ",
        "filters or larger blocks.");
+}
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 4096;
+  if (bytes >= (std::size_t{4} << 20) && std::align(page, page, memory, bytes) != nullptr) {
+    madvise(memory, bytes, MADV_HUGEPAGE);
+  }
+#endif
 }
 
 void* detail::allocate_zeros(Index count, Index item_bytes) {

@@ -15,6 +15,9 @@ bool fits_in_memory(double bytes);
 /// Throws an `Error` that names `what` if it cannot.
 void require_memory(double bytes, const char* what);
 
+/// For a large allocation, where faulting in 4 KB pages would cost more than filling them.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
 /// Starts a vector on a cache line, so that no aligned load straddles two.
 template <class T>
 struct CacheAligned {
@@ -26,7 +29,9 @@ struct CacheAligned {
   CacheAligned(const CacheAligned<U>& /*other*/) {}
   T* allocate(std::size_t count) {
     require_memory(static_cast<double>(count) * sizeof(T), "The working space");
-    return static_cast<T*>(::operator new(count * sizeof(T), line));
+    void* memory = ::operator new(count * sizeof(T), line);
+    prefer_huge_pages(memory, count * sizeof(T));
+    return static_cast<T*>(memory);
   }
   void deallocate(T* memory, std::size_t /*count*/) { ::operator delete(memory, line); }
   bool operator==(const CacheAligned& /*other*/) const { return true; }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/index.hpp"
+#include "core/parallel.hpp"
 #include "kernels/kernels.hpp"
 
 namespace subspacenet {
@@ -52,9 +53,18 @@ Index PatchMoments::cell_storage() const {
   return Index{max_left_lags} * max_right_lags * length(edges_) * strips_ * lanes_;
 }
 
-Index PatchMoments::tiles() const {
-  return divide_up(length(left_.offsets), max_left_lags) *
-         divide_up(length(right_.offsets), max_right_lags);
+// Tiles of lags add to separate entries, so the threads can share them when there is only one
+// batch.
+void PatchMoments::add(const float* samples, Index count, double* result,
+                       const Execution& run) const {
+  const Index tiles = divide_up(length(left_.offsets), max_left_lags) *
+                      divide_up(length(right_.offsets), max_right_lags);
+  PerThread<AlignedVector<double>> storage(run);
+  parallel_for(tiles + 1, run, [&](const Task& task) {
+    double* cells = storage.get(task, cell_storage()).data();
+    task.index < tiles ? add_second(task.index, samples, count, cells, result)
+                       : add_first(samples, count, cells, result);
+  });
 }
 
 // Each lag has a table with a row for each edge. Row 0 stays zero, and row b + 1 gets band b.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "network/planes.hpp"
+#include "subspacenet/execution.hpp"
 
 namespace subspacenet {
 
@@ -20,16 +21,8 @@ class PatchMoments {
   /// products, with the p entries of a patch in the order row, column, channel.
   static Index result_size(Shape patch) { return 1 + patch.values() * (1 + patch.values()); }
 
-  /// Adds the moments of `count` samples to `result`. Calls `pause` between steps.
-  template <class Pause>
-  void add(const float* samples, Index count, double* result, Pause pause) const {
-    AlignedVector<double> cells(cell_storage());
-    add_first(samples, count, cells.data(), result);
-    for (Index tile = 0; tile < tiles(); ++tile) {
-      pause();
-      add_second(tile, samples, count, cells.data(), result);
-    }
-  }
+  /// Adds the moments of `count` samples to `result`.
+  void add(const float* samples, Index count, double* result, const Execution& run) const;
 
  private:
   /// Offsets from a cell's pixel: upward for the left factor, sideways for the right one.
@@ -38,7 +31,6 @@ class PatchMoments {
   };
 
   [[nodiscard]] Index cell_storage() const;
-  [[nodiscard]] Index tiles() const;
   void add_first(const float* samples, Index count, double* cells, double* result) const;
   void add_second(Index tile, const float* samples, Index count, double* cells,
                   double* result) const;

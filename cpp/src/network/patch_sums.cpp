@@ -15,13 +15,14 @@ namespace {
 std::vector<double> moments(const PatchPass& pass, Size size) {
   const Shape patch{size.height, size.width, pass.planes()};
   const PatchMoments plan(pass.layout(), patch, pass.capacity());
+  const Execution step = part_of(pass.run(), 0, 0);
   return pass.sum(
       PatchMoments::result_size(patch),
       [&](Index i) { return i == 0                ? 0
                             : i <= patch.values() ? 1
                                                   : 2; },
       [&](const Task& /*task*/, const float* samples, Index count, double* sums) {
-        plan.add(samples, count, sums, [&] { checkpoint(pass.run()); });
+        plan.add(samples, count, sums, step);
       });
 }
 
