@@ -15,7 +15,24 @@ from .measure import duration, seconds, table, versus
 from .networks import NETWORKS
 
 FAMILY = [*NETWORKS, sn.LDANet, sn.ICANet, sn.DCTNet, sn.RandNet, sn.CCANet]
-NUMPY = {sn.PCANet: "pca", sn.LDANet: "lda", sn.ICANet: "ica", sn.CCANet: "cca"}
+LEARNERS = [
+    (sn.PCANet(), numpy_learners.pca),
+    (sn.SpPCANet(), numpy_learners.pca),
+    (sn.TwoD2PCANet(), numpy_learners.two_d),
+    (sn.L1TwoD2PCANet(), numpy_learners.l1_two_d),
+    (sn.SR2D2PCANet(), numpy_learners.two_d),
+    (sn.SC2D2PCANet(), numpy_learners.two_d),
+    (sn.SRC2D2PCANet(), numpy_learners.two_d),
+    (sn.LDANet(), numpy_learners.lda),
+    (sn.LDANet(n_nonzero=12), numpy_learners.lda),
+    (sn.ICANet(), numpy_learners.ica),
+    (sn.ICANet(n_nonzero=12), numpy_learners.ica),
+    (sn.CCANet(), numpy_learners.cca),
+    (sn.CCANet(n_nonzero=12), numpy_learners.cca),
+    (sn.SubspaceNet(learner="rsspca"), numpy_learners.rsspca),
+    (sn.DCTNet(), None),
+    (sn.RandNet(), None),
+]
 
 
 def two_views(images: np.ndarray) -> np.ndarray:
@@ -24,17 +41,23 @@ def two_views(images: np.ndarray) -> np.ndarray:
     return np.stack([pixels, gaussian_gradient_magnitude(pixels, 0.7, axes=(1, 2))], axis=-1)
 
 
-def speed() -> Iterator[list[object]]:
-    grey, labels = few_shot.load("orl")
-    for network in [*FAMILY, partial(sn.SubspaceNet, learner="rsspca")]:
-        net, images = network(), two_views(grey) if network is sn.CCANet else grey
-        fit = seconds(partial(net.fit, images, labels), 0.5)
-        times = [duration(fit), "", ""]
-        if network in NUMPY:
-            baseline = partial(numpy_learners.fit, NUMPY[network], images, labels, 5, (4, 4))
-            times = versus(fit, seconds(baseline))
-        name = getattr(network, "__name__", "RSSPCA filters")
-        yield [name, *times, duration(seconds(partial(net.transform, images), 0.5))]
+def torch_views(images: np.ndarray, net: sn.SubspaceNet) -> None:
+    views = np.moveaxis(images.reshape(*images.shape[:3], -1), 3, 0)
+    stages = [torch.as_tensor(bank).float().view(len(views), -1, 1, 5, 5) for bank in net.filters_]
+    for view, *banks in zip(views, *stages, strict=True):
+        torch_pcanet.transform(view, banks, (5, 5), (3, 3))
+
+
+def speed(grey: np.ndarray, labels: np.ndarray) -> Iterator[list[object]]:
+    time = partial(seconds, budget=0.5)
+    for net, learn in LEARNERS:
+        images = two_views(grey) if isinstance(net, sn.CCANet) else grey
+        ours = time(partial(net.fit, images, labels))
+        fit = [duration(ours), "", ""]
+        if learn:
+            fit = versus(ours, time(partial(numpy_learners.fit, learn, images, labels, 5, (4, 4))))
+        jobs = partial(net.transform, images), partial(torch_views, images, net)
+        yield [f"`{net}`", *fit, *versus(*map(time, jobs))]
 
 
 def score(net: sn.SubspaceNet, images: np.ndarray, labels: np.ndarray, split: tuple) -> float:
@@ -101,9 +124,10 @@ def other_inputs() -> Iterator[list[object]]:
 
 
 def main() -> None:
-    table(
-        "On ORL, with default settings", ["Network", "fit", "NumPy", "ratio", "transform"], speed()
-    )
+    header = ["Network", "fit", "NumPy", "ratio", "transform", "PyTorch", "ratio"]
+    digits, labels = few_shot.load("mnist_1k")
+    table("Large: ORL, 400x112x92", header, speed(*few_shot.load("orl")))
+    table("Small: MNIST, 50x28x28", header, speed(digits[:50], labels[:50]))
     table(
         "transform", ["Input", "Patch, filters, block", "time", "PyTorch", "ratio"], other_inputs()
     )

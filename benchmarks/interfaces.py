@@ -1,8 +1,7 @@
-"""One image through C++, Python and the command, and both sides limited to AVX2."""
+"""One image through C++ and Python, and both sides limited to AVX2."""
 
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -34,29 +33,6 @@ def one_image(folder: Path) -> Iterator[list[object]]:
         yield [name, duration(python), *versus(native, baseline)]
 
 
-def commands(folder: Path) -> Iterator[list[object]]:
-    places = {"DATA": few_shot.DATA, "OUT": folder}
-    for line in (
-        "--help",
-        "demo",
-        "train DATA/orl -o OUT/orl.ssn",
-        "predict OUT/orl.ssn DATA/orl/s1/1.pgm",
-        "predict OUT/orl.ssn DATA/orl",
-        "train DATA/coil-100 -o OUT/coil.ssn",
-        "predict OUT/coil.ssn DATA/coil-100",
-        "evaluate DATA/orl --shots 2",
-        "features DATA/orl -o OUT/features.npz",
-        "decompose DATA/orl_56x46.mat -o OUT/pca",
-        "show OUT/orl.ssn -o OUT/filters.png",
-        "reproduce accuracy DATA/orl -o OUT/table-3",
-    ):
-        words = [word.partition("/") for word in line.split()]
-        arguments = [f"{places.get(head, head)}{slash}{rest}" for head, slash, rest in words]
-        command = [sys.executable, "-m", "subspacenet", *arguments]
-        job = partial(subprocess.run, command, check=True, capture_output=True)
-        yield [f"`{line.replace('DATA/', '').replace('OUT/', '')}`", duration(seconds(job))]
-
-
 def on_avx2() -> list[list[object]]:
     rows: list[list[object]] = []
     for name, images, net in list(workloads())[:2]:
@@ -69,7 +45,6 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         header = ["Classifier", "Python", "C++", "baseline", "ratio"]
         table("One 112x92 image, 40 classes", header, one_image(Path(folder)))
-        table("Commands, start-up included", ["subspacenet ...", "time"], commands(Path(folder)))
     limits = {
         "SUBSPACENET_ISA": "avx2",
         "ATEN_CPU_CAPABILITY": "avx2",

@@ -1,15 +1,18 @@
-"""Chi-square distances on sparse features against scikit-learn's dense kernel."""
+"""Distances, matching and whitening on sparse features, against scikit-learn on dense ones."""
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
-from sklearn.metrics.pairwise import additive_chi2_kernel
+from sklearn.decomposition import PCA
+from sklearn.metrics.pairwise import additive_chi2_kernel, cosine_similarity
 
 import subspacenet as sn
 
 from .baselines import few_shot
 from .measure import duration, seconds, table, versus
+from .networks import baseline_jobs
 
 
 def workloads() -> Iterator[tuple[str, np.ndarray, sn.PCANet]]:
@@ -36,9 +39,42 @@ def chi_square() -> Iterator[list[object]]:
         ]
 
 
+def estimators() -> Iterator[list[object]]:
+    faces, digits = few_shot.load("orl"), few_shot.load("mnist")
+    for name, (images, labels), count in (
+        ("ORL", faces, 40),
+        ("ORL", faces, 400),
+        ("MNIST", digits, 4000),
+    ):
+        images, labels = images[:count], labels[:count]
+        size = f"{name} {count // 2} + {count // 2}"
+        for metric in "chi2", "cosine":
+            jobs = (partial(job, images, labels, metric) for job in (match, match_in_sklearn))
+            yield [f"`Matcher`, {metric}", size, *versus(*map(seconds, jobs))]
+        features = sn.PCANet().fit_transform(images)
+        ours = partial(whiten, sn.WhitenedPCA(16), features)
+        baseline = partial(whiten, PCA(16, whiten=True), features.toarray())
+        yield ["`WhitenedPCA(16)`", size, *versus(seconds(ours), seconds(baseline))]
+
+
+def match(images: np.ndarray, labels: np.ndarray, metric: str) -> np.ndarray:
+    return sn.Matcher(metric=metric).fit(images[::2], labels[::2]).predict(images[1::2])
+
+
+def match_in_sklearn(images: np.ndarray, labels: np.ndarray, metric: str) -> np.ndarray:
+    features = baseline_jobs(images[::2], sn.PCANet())[1](images)
+    similarity = additive_chi2_kernel if metric == "chi2" else cosine_similarity
+    return labels[::2][similarity(features[1::2], features[::2]).argmax(axis=1)]
+
+
+def whiten(model: Any, features: Any) -> np.ndarray:
+    return model.fit(features[::2]).transform(features[1::2])
+
+
 def main() -> None:
     table(
         "Chi-square distances",
         ["Probes x gallery", "Features", "Non-zero", "time", "baseline", "ratio", "one thread"],
         chi_square(),
     )
+    table("Fit and apply", ["Estimator", "Images", "time", "baseline", "ratio"], estimators())

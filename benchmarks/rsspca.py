@@ -16,6 +16,9 @@ from subspacenet.experiments import recognition_accuracy
 from .baselines import few_shot, scipy_rsspca
 from .measure import duration, extra_megabytes, in_new_process, seconds, table, versus
 
+# Each is RSSPCA with these etas.
+ESTIMATORS = {"PCAL1": (0, 0), "RSPCA": (1e-3, 0), "RSMPCA": (0, 1), "RSSPCA": (1e-3, 1)}
+
 
 def fits() -> Iterator[list[object]]:
     golden = np.load(few_shot.DATA.parent / "golden/rsspca_orl.npz")
@@ -29,7 +32,13 @@ def fits() -> Iterator[list[object]]:
     for (eta1, eta2), pair in zip(golden["etas"], times, strict=True):
         yield [f"ORL 56x46, etas {eta1:.2g} and {eta2:.3g}", *versus(*pair)]
     yield ["Geometric mean of those", *versus(*np.exp(np.log(times).mean(axis=0)))]
-    yield ["ORL 112x92, etas 0.001 and 1", *versus(*compare(few_shot.load("orl")[0], 1e-3, 1))]
+    for name, images in [
+        ("ORL 40x56x46", small[::10]),
+        ("ORL 400x112x92", few_shot.load("orl")[0]),
+        ("MNIST 10000x28x28", few_shot.load("mnist")[0]),
+    ]:
+        for estimator, etas in ESTIMATORS.items():
+            yield [f"`{estimator}` on {name}", *versus(*compare(images, *etas))]
 
     eta1s, eta2s = np.logspace(-3, 1, 21), np.logspace(-1, 3, 21)
     labels = np.repeat(np.arange(40), 10)

@@ -1,6 +1,6 @@
 """Speed baseline: the filter learners in vectorised NumPy, on explicit patches and BLAS."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import scipy.linalg
@@ -47,6 +47,61 @@ def pca(views: list[np.ndarray], labels: np.ndarray, k: int, count: int) -> list
     return [_leading(_scatter(views[0], k), count)]
 
 
+def _line_axes(maps: np.ndarray, k: int, count: int) -> list[np.ndarray]:
+    scatter = _scatter(maps, k).reshape(k, k, k, k)
+    return [_leading(scatter.trace(axis1=axis, axis2=axis + 2), count) for axis in (1, 0)]
+
+
+def _outer(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return np.einsum("fi,fj->fij", columns, rows).reshape(len(rows), -1)
+
+
+def _robust(
+    batches: list[np.ndarray],
+    starts: np.ndarray,
+    tolerance: float,
+    step: Callable[[np.ndarray, np.ndarray], np.ndarray] = lambda pull, _: pull,
+) -> np.ndarray:
+    """PCA-L1 on batches of (values, samples), with the deflation applied to the direction."""
+    found = np.zeros_like(starts)
+    scatter = sum((x @ x.T).astype(float) for x in batches)
+    for k, w in enumerate(starts):
+        basis = np.linalg.qr(found[:k].T)[0]
+        deflate = np.eye(len(w)) - basis @ basis.T
+        for _ in range(100):
+            aim = deflate @ w
+            pull = sum((x @ np.sign(aim.astype("f4") @ x)).astype(float) for x in batches)
+            w = step(deflate @ pull, w)
+            w = w / np.linalg.norm(w)
+            before, after = (np.sqrt(v @ scatter @ v) for v in (aim, deflate @ w))
+            if abs(after - before) <= tolerance * before:
+                break
+        found[k] = w
+    return found
+
+
+def two_d(views: list[np.ndarray], labels: np.ndarray, k: int, count: int) -> list[np.ndarray]:
+    return [_outer(*_line_axes(views[0], k, count))]
+
+
+def l1_two_d(views: list[np.ndarray], labels: np.ndarray, k: int, count: int) -> list[np.ndarray]:
+    def factors(axis: int, starts: np.ndarray) -> np.ndarray:
+        squares = (x.reshape(k, k, -1) for x in _patches(views[0], k))
+        return _robust([x.swapaxes(0, axis).reshape(k, -1) for x in squares], starts, 1e-6)
+
+    return [_outer(*map(factors, (0, 1), _line_axes(views[0], k, count)))]
+
+
+def rsspca(views: list[np.ndarray], labels: np.ndarray, k: int, count: int) -> list[np.ndarray]:
+    path = np.diff(np.eye(k)) @ np.diff(np.eye(k)).T
+    laplacian = np.kron(path, np.eye(k)) + np.kron(np.eye(k), path)
+
+    def step(pull: np.ndarray, w: np.ndarray) -> np.ndarray:
+        return np.abs(w) * np.linalg.solve(np.diag(np.abs(w) + 1e-3) + laplacian * np.abs(w), pull)
+
+    return [_robust(list(_patches(views[0], k)), pca(views, labels, k, count)[0], 1e-4, step)]
+
+
 def lda(views: list[np.ndarray], labels: np.ndarray, k: int, count: int) -> list[np.ndarray]:
     shape = views[0].shape[1:]
     by_image = views[0].reshape(-1, len(labels), *shape)
@@ -84,10 +139,13 @@ def cca(views: list[np.ndarray], labels: np.ndarray, k: int, count: int) -> list
 
 
 def fit(
-    learner: str, images: np.ndarray, labels: np.ndarray, k: int, counts: tuple[int, int]
+    learn: Callable[..., list[np.ndarray]],
+    images: np.ndarray,
+    labels: np.ndarray,
+    k: int,
+    counts: tuple[int, int],
 ) -> None:
     """Learn two stages. A four-dimensional array holds two views."""
-    learn = {"pca": pca, "lda": lda, "ica": ica, "cca": cca}[learner]
     views = list(np.moveaxis(images.reshape(*images.shape[:3], -1), 3, 0).astype("f4", order="C"))
     banks = learn(views, labels, k, counts[0])
     maps = [_respond(view, bank, k) for view, bank in zip(views, banks, strict=True)]
