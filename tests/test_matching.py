@@ -48,6 +48,20 @@ def test_distances(metric, form, counts):
     assert_close(pair_scores(form(a), form(b), metric), -oracle(a, b).diagonal())
 
 
+@pytest.mark.parametrize("mean", [0.05, 1])
+@pytest.mark.parametrize(("m", "n"), [(1, 700), (700, 1), (31, 33), (45, 130), (130, 45)])
+@pytest.mark.parametrize("metric", ORACLES)
+def test_distances_at_any_size_and_density(metric, m, n, mean, rng):
+    a, b = (np.sqrt(rng.poisson(mean, (rows, 2500))) for rows in (m, n))
+    a[:, :77] = b[0, :300] = 0
+    b[-1] = b[0]
+    found = DISTANCES[metric](a, b, n_jobs=3)
+    assert_close(found, ORACLES[metric](a, b))
+    assert np.array_equal(found, DISTANCES[metric](a, b, n_jobs=1))
+    assert np.array_equal(found[:, 0], found[:, -1])
+    assert_close(DISTANCES[metric](b[:130]), DISTANCES[metric](b[:130], b[:130].copy()))
+
+
 def test_unsorted_and_repeated_entries_are_read_but_not_changed():
     rows = sp.csr_matrix((np.float32([1, 2, 3]), [2, 0, 2], [0, 3]), shape=(1, 3))
     assert_close(chi2_distances(rows, [[2, 0, 4]]), 0)
@@ -70,6 +84,9 @@ def test_unsorted_and_repeated_entries_are_read_but_not_changed():
         (verification, ([1, np.nan], [1, 0]), "NaN"),
         (sn.WhitenedPCA(3).fit, (np.eye(3),), "only 2 directions"),
         (sn.WhitenedPCA().fit, (np.full((5, 9), 0.1),), "do not vary"),
+        (sn.WhitenedPCA(2).fit, (np.ones((300, 9)),), "do not vary"),
+        (sn.WhitenedPCA(5).fit, (np.tile(np.eye(3), (100, 1)),), "only 2 directions"),
+        (sn.WhitenedPCA(5).fit, (np.tile(np.eye(3), (100, 1)) + 0.1,), "only 2 directions"),
     ],
 )
 def test_bad_input(function, arguments, cause):
@@ -102,6 +119,23 @@ def test_whitening(asked, kept, counts):
     found, expected = ours.transform(sp.csr_matrix(counts)), oracle.transform(counts)
     assert_close(found * np.sign((found * expected).sum(axis=0)), expected)
     assert_close(ours.explained_variance_, oracle.explained_variance_)
+
+
+@pytest.mark.parametrize("mean", [0.01, 2])
+@pytest.mark.parametrize("probes", [1, 100])
+def test_a_few_components_of_many_samples(mean, probes, rng):
+    values = rng.poisson(mean, (500, 300)).astype(float)
+    known, unknown = values[:400], values[-probes:]
+    ours, oracle = sn.WhitenedPCA(9).fit(known), PCA(9, whiten=True, svd_solver="full").fit(known)
+    signs = np.sign((ours.transform(known) * oracle.transform(known)).sum(axis=0))
+    assert_close(ours.transform(unknown) * signs, oracle.transform(unknown))
+
+
+def test_components_of_equal_variance_are_all_found(rng):
+    signal = rng.poisson(3, 400)
+    shifts = np.array([np.roll(signal, step) for step in range(400)], float)
+    oracle = PCA(10, svd_solver="full").fit(shifts)
+    assert_close(sn.WhitenedPCA(10).fit(shifts).explained_variance_, oracle.explained_variance_)
 
 
 def peak_bytes(job):

@@ -24,6 +24,7 @@ SparseView sparse_view(const Csr& matrix) {
 void bind_matching(py::module_& module) {
   py::enum_<Pairing>(module, "Pairing")
       .value("product", Pairing::product)
+      .value("cosine", Pairing::cosine)
       .value("chi_square", Pairing::chi_square);
   module.def(
       "pairwise",
@@ -34,6 +35,20 @@ void bind_matching(py::module_& module) {
                         {left.rows, right.rows});
       },
       "a"_a, "b"_a, "kind"_a, "run"_a);
+  module.def(
+      "project_on_sums",
+      [](const Csr& x, const Csr& samples, const Packed<double>& weights, const Run& run) {
+        const SparseView rows = sparse_view(x);
+        const SparseView terms = sparse_view(samples);
+        if (weights.ndim() != 2 || weights.shape(1) != terms.rows)
+          throw py::value_error("Each sum needs one weight for each sample.");
+        const Index count = weights.shape(0);
+        return to_array(run([&](const Execution& how) {
+                          return project_on_sums(rows, terms, weights.data(), count, how);
+                        }),
+                        {rows.rows, count});
+      },
+      "x"_a, "samples"_a, "weights"_a, "run"_a);
 }
 
 }  // namespace subspacenet::bindings

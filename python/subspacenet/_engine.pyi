@@ -84,11 +84,13 @@ def check_codes_vary(network: Network, images: _Array, run: Run) -> None: ...
 
 class Pairing:
     product: ClassVar[Pairing]
+    cosine: ClassVar[Pairing]
     chi_square: ClassVar[Pairing]
 
 _Csr: TypeAlias = tuple[_Array, _Array, _Array, int]
 
 def pairwise(a: _Csr, b: _Csr, kind: Pairing, run: Run) -> _Array: ...
+def project_on_sums(x: _Csr, samples: _Csr, weights: _Array, run: Run) -> _Array: ...
 
 class SvmRoute:
     __members__: ClassVar[dict[str, SvmRoute]]

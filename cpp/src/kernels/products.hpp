@@ -21,20 +21,25 @@ void dot_tile(const T* a, Index a_pitch, const T* b, Index b_pitch, Index depth,
   }
   UNROLL for (int i = 0; i < M; ++i) {
     UNROLL for (int j = 0; j < N; ++j) {
-      double sum = sum_lanes<double>(fold_to_doubles(sums[i][j]));
-      for (Index rest = k; rest < depth; ++rest)
-        sum += a[i * a_pitch + rest] * b[j * b_pitch + rest];
-      out[i * out_pitch + j] += sum;
+      out[i * out_pitch + j] += sum_lanes<double>(fold_to_doubles(sums[i][j]));
+    }
+  }
+  for (; k < depth; ++k) {
+    for (int i = 0; i < M; ++i) {
+      for (int j = 0; j < N; ++j) out[i * out_pitch + j] += a[i * a_pitch + k] * b[j * b_pitch + k];
     }
   }
 }
 
 template <class T>
 void dots(Rows<T> a, Rows<T> b, Index depth, double* out, Index out_pitch) {
-  for (Index i = 0; i < a.count; i += 4) {
-    with_constant<4>(a.count - i, [&](auto m) {
-      for (Index j = 0; j < b.count; j += 3) {
-        with_constant<3>(b.count - j, [&](auto n) {
+  // A tile fills the registers, of which AVX-512 has twice as many.
+  constexpr int height = vector_bytes == 64 ? 6 : 4;
+  constexpr int width = vector_bytes == 64 ? 4 : 3;
+  for (Index i = 0; i < a.count; i += height) {
+    with_constant<height>(a.count - i, [&](auto m) {
+      for (Index j = 0; j < b.count; j += width) {
+        with_constant<width>(b.count - j, [&](auto n) {
           dot_tile<decltype(m)::value, decltype(n)::value>(a.data + i * a.pitch, a.pitch,
                                                            b.data + j * b.pitch, b.pitch, depth,
                                                            out + i * out_pitch + j, out_pitch);

@@ -51,8 +51,10 @@ INLINE void store(T* to, V vector) {
 
 INLINE Doubles load_doubles(const double* from) { return load(from); }
 INLINE Doubles load_doubles(const float* from) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
-  return _mm256_cvtps_pd(_mm_loadu_ps(from));  // GCC would convert each half on its own.
+#ifdef __AVX512F__  // GCC would convert each half on its own.
+  return _mm512_maskz_cvtps_pd(0xFF, _mm256_loadu_ps(from));
+#elif defined(__AVX2__)
+  return _mm256_cvtps_pd(_mm_loadu_ps(from));
 #else
   return __builtin_convertvector(load<vector_bytes / 2>(from), Doubles);
 #endif

@@ -1,11 +1,10 @@
-// A few rows of b at a time are spread into a dense panel, one in each vector lane, and a's entries
-// pick from it. Only entries that both rows have count, also for chi-square:
-// (x - y)^2 / (x + y) = x + y - 4 x y / (x + y).
 #include "subspacenet/matching.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
+#include <tuple>
 
 #include "core/index.hpp"
 #include "core/memory.hpp"
@@ -13,20 +12,32 @@
 #include "core/require.hpp"
 #include "kernels/kernels.hpp"
 #include "model/checks.hpp"
+#include "model/sparse_products.hpp"
 
 namespace subspacenet {
 namespace {
 
-/// Checks the rows, and returns their sums.
-std::vector<double> row_sums(const SparseView& x, Pairing pairing, const Execution& run) {
-  check_sparse(x, pairing == Pairing::product, run);
-  std::vector<double> sums(x.rows);
+Index entries(const SparseView& x) { return x.offsets[x.rows]; }
+
+void check_pair(const SparseView& a, const SparseView& b, Pairing pairing, const Execution& run) {
+  require(a.width == b.width, "The features have different widths: ", a.width, " and ", b.width,
+          ".");
+  for (const SparseView* x : {&a, &b}) check_sparse(*x, pairing != Pairing::chi_square, run);
+}
+
+/// What a distance needs of each row alone: its sum for chi-square, its length for the cosine.
+std::vector<double> row_sizes(const SparseView& x, Pairing pairing, const Execution& run) {
+  std::vector<double> sizes(x.rows);
   parallel_for(x.rows, run, [&](const Task& task) {
-    sums[task.index] =
-        std::reduce(x.values + x.offsets[task.index], x.values + x.offsets[task.index + 1], 0.0,
-                    [](double s, double v) { return s + v; });
+    const float* begin = x.values + x.offsets[task.index];
+    const float* end = x.values + x.offsets[task.index + 1];
+    const auto sum = [&](auto term) {
+      return std::transform_reduce(begin, end, 0.0, std::plus(), term);
+    };
+    sizes[task.index] = pairing == Pairing::cosine ? std::sqrt(sum([](double v) { return v * v; }))
+                                                   : sum([](double v) { return v; });
   });
-  return sums;
+  return sizes;
 }
 
 /// Walks some rows from left to right.
@@ -61,57 +72,125 @@ class Cursors {
   std::vector<Index> next_;
 };
 
-}  // namespace
-
-Buffer<double> pairwise(const SparseView& a, const SparseView& b, Pairing pairing,
-                        const Execution& run) {
-  require(a.width == b.width, "The features have different widths: ", a.width, " and ", b.width,
-          ".");
-  require_memory(8.0 * static_cast<double>(a.rows) * static_cast<double>(b.rows), "The output");
-  const std::vector<double> a_sums = row_sums(a, pairing, part_of(run, 0, 0));
-  const std::vector<double> b_sums = row_sums(b, pairing, part_of(run, 0, 0));
+/// Sums x y, or x y / (x + y), over the entries that each two rows share. A few rows of one side at
+/// a time are spread into a dense panel, one in each vector lane, and the other's entries pick from
+/// it.
+void sparse_sums(const SparseView& a, const SparseView& b, bool harmonic, double* out,
+                 const Execution& run) {
   constexpr Index most_lanes = 32;
   constexpr Index panel = 2048;  // Columns. The panel stays in the L2 cache.
-  constexpr Index a_rows = 512;
-  const auto gather = pairing == Pairing::chi_square ? kernels::active().gather_harmonic
-                                                     : kernels::active().gather_rows;
-  Buffer<double> out(a.rows * b.rows);
-  const Index across = divide_up(b.rows, most_lanes);
+  const bool swapped = a.rows < std::min(b.rows, most_lanes);  // Spreading costs more than picking.
+  const SparseView& picking = swapped ? b : a;
+  const SparseView& spread = swapped ? a : b;
+  const auto gather = harmonic ? kernels::active().gather_harmonic : kernels::active().gather_rows;
+  const Index across = divide_up(spread.rows, most_lanes);
+  const Index shares = divide_up(thread_count(run), across);
+  const Index band = std::min<Index>(512, divide_up(picking.rows, shares));
+  // All tasks' panels have the same columns and lanes, so that equal rows get equal sums.
+  const Index width = round_up(std::min(most_lanes, spread.rows), kernels::class_lanes);
   const Execution within = part_of(run, 0, 0);
-  parallel_for(divide_up(a.rows, a_rows) * across, run, [&](const Task& task) {
-    const Index top = task.index / across * a_rows;
+  parallel_for(divide_up(picking.rows, band) * across, run, [&](const Task& task) {
+    const Index top = task.index / across * band;
     const Index left = task.index % across * most_lanes;
-    Cursors probes(a, top, std::min(a_rows, a.rows - top));
-    Cursors lanes(b, left, std::min(most_lanes, b.rows - left));
-    const Index width = round_up(lanes.count(), kernels::class_lanes);
+    Cursors probes(picking, top, std::min(band, picking.rows - top));
+    Cursors lanes(spread, left, std::min(most_lanes, spread.rows - left));
     AlignedVector<float> dense(panel * width);
     std::vector<double> sums(probes.count() * width);
     std::vector<std::int32_t> columns(panel);
-    for (Index first = lanes.column(); first < b.width; first = lanes.column()) {
+    while (lanes.column() < spread.width) {
       checkpoint(within);
+      const Index first = lanes.column() / panel * panel;
       std::fill(dense.begin(), dense.end(), 0.0F);
       for (Index j = 0; j < lanes.count(); ++j) {
         const auto [begin, end] = lanes.take(j, first + panel);
-        for (Index e = begin; e < end; ++e) dense[(b.columns[e] - first) * width + j] = b.values[e];
+        for (Index e = begin; e < end; ++e)
+          dense[(spread.columns[e] - first) * width + j] = spread.values[e];
       }
       for (Index i = 0; i < probes.count(); ++i) {
         probes.take(i, first);
         const auto [begin, end] = probes.take(i, first + panel);
         for (Index e = begin; e < end; ++e)
-          columns[e - begin] = static_cast<std::int32_t>(a.columns[e] - first);
-        gather(columns.data(), a.values + begin, end - begin, dense.data(), width,
+          columns[e - begin] = static_cast<std::int32_t>(picking.columns[e] - first);
+        gather(columns.data(), picking.values + begin, end - begin, dense.data(), width,
                &sums[i * width]);
       }
     }
-    for (Index i = 0; i < probes.count(); ++i) {
-      for (Index j = 0; j < lanes.count(); ++j) {
-        const double sum = sums[i * width + j];
-        out[(top + i) * b.rows + left + j] =
-            pairing == Pairing::product
-                ? sum
-                : std::max(0.0, a_sums[top + i] + b_sums[left + j] - 4 * sum);
+    for (Index i = top; i < top + probes.count(); ++i) {
+      for (Index j = left; j < left + lanes.count(); ++j)
+        out[swapped ? j * b.rows + i : i * b.rows + j] = sums[(i - top) * width + j - left];
+    }
+  });
+}
+
+Buffer<double> shared_sums(const SparseView& a, const SparseView& b, bool harmonic,
+                           const Execution& run) {
+  require_memory(8.0 * static_cast<double>(a.rows) * static_cast<double>(b.rows), "The output");
+  Buffer<double> out(a.rows * b.rows);
+  if (out.size() == 0) return out;
+  const bool same = std::tie(a.rows, a.offsets, a.columns, a.values) ==
+                    std::tie(b.rows, b.offsets, b.columns, b.values);
+  // A dense multiply-add costs a quarter of a sparse one, once enough rows share the spreading.
+  const bool full = entries(a) / a.rows * (same ? 8 : 4) > a.width;
+  if (!harmonic && full && std::min(a.rows, b.rows) >= 32) {
+    const SparseSum left{a};
+    const SparseSum right{b};
+    dense_products(left, same ? left : right, out.data(), run);
+  } else {
+    sparse_sums(a, b, harmonic, out.data(), run);
+  }
+  return out;
+}
+
+}  // namespace
+
+Buffer<double> pairwise(const SparseView& a, const SparseView& b, Pairing pairing,
+                        const Execution& run) {
+  check_pair(a, b, pairing, run);
+  Buffer<double> out = shared_sums(a, b, pairing == Pairing::chi_square, run);
+  if (pairing == Pairing::product) return out;
+  const Execution last = part_of(run, 1, 1);
+  const std::vector<double> a_sizes = row_sizes(a, pairing, last);
+  const std::vector<double> b_sizes = row_sizes(b, pairing, last);
+  share_out(a.rows, b.rows, 1, last, [&](Index top, Index rows) {
+    for (Index i = top; i < top + rows; ++i) {
+      for (Index j = 0; j < b.rows; ++j) {
+        double& sum = out[i * b.rows + j];
+        if (pairing == Pairing::cosine) {
+          sum = sum == 0 ? 1 : std::clamp(1 - sum / (a_sizes[i] * b_sizes[j]), 0.0, 2.0);
+        } else {  // (x - y)^2 / (x + y) = x + y - 4 x y / (x + y)
+          sum = std::max(0.0, a_sizes[i] + b_sizes[j] - 4 * sum);
+        }
       }
     }
+  });
+  return out;
+}
+
+Buffer<double> project_on_sums(const SparseView& x, const SparseView& samples,
+                               const double* weights, Index count, const Execution& run) {
+  check_pair(x, samples, Pairing::product, run);
+  require(count > 0 && samples.rows > 0 && weights != nullptr, "There are no sums to project on.");
+  const Eigen::Map<const Matrix> by_sum(weights, count, samples.rows);
+  Buffer<double> out(x.rows * count);
+  // Writing the sums out saves time if they are smaller than the samples.
+  if (count <= entries(samples) / std::max<Index>(samples.width, 1) && count <= x.rows) {
+    const LinearHead head = combine_rows({samples}, by_sum, part_of(run, 0, 0.5));
+    parallel_for(x.rows, part_of(run, 0.5, 1), [&](const Task& task) {
+      std::vector<double> scores(padded_outputs(count));
+      const Index begin = x.offsets[task.index];
+      add_scores(x.columns + begin, x.values + begin, x.offsets[task.index + 1] - begin,
+                 head.view(), scores.data());
+      std::copy_n(scores.begin(), count, &out[task.index * count]);
+    });
+    return out;
+  }
+  const Buffer<double> products = shared_sums(x, samples, false, run);
+  constexpr Index band = 24;
+  parallel_for(divide_up(x.rows, band), part_of(run, 1, 1), [&](const Task& task) {
+    const Index top = task.index * band;
+    kernels::active().dots_f64(
+        {&products[top * samples.rows], std::min(band, x.rows - top), samples.rows},
+        {weights, count, samples.rows}, samples.rows, &out[top * count], count);
   });
   return out;
 }

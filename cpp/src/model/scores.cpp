@@ -4,6 +4,7 @@
 #include "core/index.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
+#include "model/sparse_products.hpp"
 #include "network/forward.hpp"
 #include "subspacenet/linear.hpp"
 
@@ -40,12 +41,9 @@ std::vector<double> decision_scores(const Network& network, const LinearView& he
     worker.by_map.assign(maps * width, 0);
     const auto* columns = reinterpret_cast<const std::int32_t*>(worker.entries.columns.data());
     for (Index map = 0; map < maps; ++map) {
-      constexpr Index float_run = 2048;  // Longer sums go on in double.
-      for (Index e = worker.starts[map]; e < worker.starts[map + 1]; e += float_run) {
-        kernels::active().gather_rows(columns + e, &worker.entries.values[e],
-                                      std::min(float_run, worker.starts[map + 1] - e), head.weights,
-                                      width, &worker.by_map[map * width]);
-      }
+      const Index begin = worker.starts[map];
+      add_scores(columns + begin, worker.entries.values.data() + begin,
+                 worker.starts[map + 1] - begin, head, &worker.by_map[map * width]);
     }
     // Adding whole maps in order gives the same sums however the tasks were cut.
     task.in_order([&] {

@@ -1,6 +1,7 @@
 #include "model/sparse_products.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/index.hpp"
 #include "core/memory.hpp"
@@ -16,6 +17,37 @@ Index seek(const SparseView& x, Index row, Index column) {
          x.columns;
 }
 
+/// A matrix, written out a few columns at a time.
+class DensePanel {
+ public:
+  DensePanel(const SparseSum& terms, Index columns)
+      : terms_(terms),
+        pitch_(columns + kernels::max_lanes),  // Not a power of two, for the cache's sake.
+        dense_(terms.front().rows * pitch_) {}
+
+  void fill(Index first, Index width, const Execution& run) {
+    share_out(terms_.front().rows, width, 1, run, [&](Index top, Index rows) {
+      for (Index i = top; i < top + rows; ++i) {
+        float* row = &dense_[i * pitch_];
+        std::fill_n(row, pitch_, 0.0F);
+        for (const SparseView& term : terms_) {
+          const Index begin = seek(term, i, first);
+          kernels::active().sparse_add(term.columns + begin, term.values + begin,
+                                       seek(term, i, first + width) - begin, 1, row, first);
+        }
+      }
+    });
+  }
+  [[nodiscard]] kernels::Rows<float> rows(Index top, Index count, Index column) const {
+    return {&dense_[top * pitch_ + column], count, pitch_};
+  }
+
+ private:
+  const SparseSum& terms_;
+  Index pitch_;
+  AlignedVector<float> dense_;
+};
+
 }  // namespace
 
 Index padded_outputs(Index outputs) { return round_up(outputs, kernels::class_lanes); }
@@ -26,44 +58,59 @@ SparseSum views_of(const std::vector<SparseRows>& terms) {
   return views;
 }
 
-Matrix gram_matrix(const SparseSum& terms, const Execution& run) {
-  const SparseView& x = terms.front();
-  const Index band = x.rows > 96 ? 24 : 12;  // Rows to a task.
-  constexpr Index depth = 1024;              // Columns to a product, whose sums are floats.
-  const Index n = x.rows;
+void dense_products(const SparseSum& a, const SparseSum& b, double* out, const Execution& run) {
+  const bool symmetric = &a == &b;
+  const Index m = a.front().rows;
+  const Index n = b.front().rows;
+  const Index columns = a.front().width;
+  const Index band = 12 * std::clamp<Index>(n / 96 + 1, 1, 6);  // Rows of b to a task.
+  constexpr Index depth = 1024;  // Columns to a product, whose sums are floats.
   const Index bands = divide_up(n, band);
-  const Index panel = depth * std::clamp<Index>(1024 / n, 1, divide_up(x.width, depth));
-  const Index pitch = panel + kernels::max_lanes;  // Not a power of two, for the cache's sake.
-  require_memory(8.0 * static_cast<double>(n) * static_cast<double>(n), "The Gram matrix");
-  Matrix gram = Matrix::Zero(n, n);
-  AlignedVector<float> dense(n * pitch);
-  for (Index first = 0; first < x.width; first += panel) {
-    const Index width = std::min(panel, x.width - first);
-    const double done = static_cast<double>(first) / static_cast<double>(x.width);
+  const Index panel = std::min(depth * std::max<Index>(1024 / std::max(m, n), 1),
+                               round_up(columns, kernels::max_lanes));
+  DensePanel right(b, panel);
+  std::optional<DensePanel> other;
+  const DensePanel& left = symmetric ? right : other.emplace(a, panel);
+  for (Index first = 0; first < columns; first += panel) {
+    const Index width = std::min(panel, columns - first);
+    const double done = static_cast<double>(first) / static_cast<double>(columns);
     const Execution step = part_of(run, done, done);
-    parallel_for(bands, step, [&](const Task& task) {
-      for (Index i = task.index * band; i < std::min(n, (task.index + 1) * band); ++i) {
-        float* row = &dense[i * pitch];
-        std::fill_n(row, pitch, 0.0F);
-        for (const SparseView& term : terms) {
-          const Index begin = seek(term, i, first);
-          kernels::active().sparse_add(term.columns + begin, term.values + begin,
-                                       seek(term, i, first + width) - begin, 1, row, first);
-        }
-      }
-    });
+    right.fill(first, width, step);
+    if (other) other->fill(first, width, step);
     parallel_for(bands, step, [&](const Task& task) {
       const Index top = (bands - 1 - task.index) * band;  // The longest tasks go first.
       const Index rows = std::min(band, n - top);
       for (Index k = 0; k < width; k += depth) {
         kernels::active().dots_f32(
-            {&dense[k], top + rows, pitch}, {&dense[top * pitch + k], rows, pitch},
-            round_up(std::min(depth, width - k), kernels::max_lanes), &gram(0, top), n);
+            left.rows(0, symmetric ? top + rows : m, k), right.rows(top, rows, k),
+            round_up(std::min(depth, width - k), kernels::max_lanes), out + top, n);
       }
     });
   }
-  gram.triangularView<Eigen::StrictlyLower>() = gram.transpose();
+  if (!symmetric) return;
+  parallel_for(bands, part_of(run, 1, 1), [&](const Task& task) {
+    const Index top = task.index * band;
+    for (Index j = 0; j < top; ++j) {
+      for (Index i = top; i < std::min(n, top + band); ++i) out[i * n + j] = out[j * n + i];
+    }
+  });
+}
+
+Matrix gram_matrix(const SparseSum& terms, const Execution& run) {
+  const Index n = terms.front().rows;
+  require_memory(8.0 * static_cast<double>(n) * static_cast<double>(n), "The Gram matrix");
+  Matrix gram = Matrix::Zero(n, n);
+  dense_products(terms, terms, gram.data(), run);
   return gram;
+}
+
+void add_scores(const std::int32_t* columns, const float* values, Index count,
+                const LinearView& head, double* scores) {
+  constexpr Index float_run = 2048;  // Longer sums go on in double.
+  for (Index e = 0; e < count; e += float_run) {
+    kernels::active().gather_rows(columns + e, values + e, std::min(float_run, count - e),
+                                  head.weights, padded_outputs(head.outputs), scores);
+  }
 }
 
 LinearHead combine_rows(const SparseSum& terms, const Matrix& coefficients, const Execution& run) {

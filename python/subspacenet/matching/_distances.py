@@ -1,7 +1,6 @@
 """Distances between rows of features, sparse or dense."""
 
 import numpy as np
-from scipy.sparse import csr_matrix
 from sklearn.utils import gen_batches
 
 from .. import _engine
@@ -18,8 +17,7 @@ def chi2_distances(X: Features, Y: Features | None = None, n_jobs: int | None = 
     >>> chi2_distances([[1, 0, 3]], [[1, 0, 1], [0, 2, 3]]).round(3).tolist()
     [[1.0, 3.0]]
     """
-    a, b = _both(X, Y)
-    return pairwise(a, b, _engine.Pairing.chi_square, n_jobs)
+    return pairwise(X, Y, _engine.Pairing.chi_square, n_jobs)
 
 
 def cosine_distances(X: Features, Y: Features | None = None, n_jobs: int | None = None) -> Array:
@@ -30,12 +28,7 @@ def cosine_distances(X: Features, Y: Features | None = None, n_jobs: int | None 
     >>> cosine_distances([[3, 4]], [[6, 8], [1, 0]]).round(3).tolist()
     [[0.0, 0.4]]
     """
-    a, b = _both(X, Y)
-    cosines = pairwise(a, b, _engine.Pairing.product, n_jobs)
-    cosines /= _lengths(a)[:, None]
-    cosines /= _lengths(b)
-    cosines.clip(-1, 1, out=cosines)
-    return np.subtract(1, cosines, out=cosines)
+    return pairwise(X, Y, _engine.Pairing.cosine, n_jobs)
 
 
 METRICS = {"chi2": chi2_distances, "cosine": cosine_distances}
@@ -54,16 +47,3 @@ def pair_scores(X: Features, Y: Features, metric: str = "chi2", n_jobs: int | No
     # Small blocks along the diagonal keep the cost linear without a second kernel.
     blocks = gen_batches(a.shape[0], _PAIRS_PER_CALL)
     return -np.concatenate([distances(a[rows], b[rows], n_jobs).diagonal() for rows in blocks])
-
-
-def _both(X: Features, Y: Features | None) -> tuple[csr_matrix, csr_matrix]:
-    a = as_rows(X)
-    return a, a if Y is None else as_rows(Y)
-
-
-def _lengths(rows: csr_matrix) -> Array:
-    """Each row's L2 norm, with 1 for a row of zeros."""
-    # Row by row, the sums are in float64 without a float64 copy of a whole gallery.
-    parts = np.split(rows.data, rows.indptr[1:-1])
-    lengths = np.array([np.linalg.norm(part.astype(np.float64)) for part in parts])
-    return np.where(lengths > 0, lengths, 1)

@@ -109,7 +109,7 @@ class Matcher(Saveable, ClassifierMixin, BaseEstimator):
         distances, rows = np.empty((len(images), count)), np.empty((len(images), count), np.intp)
         for batch in row_batches(len(images), enrolled + self.network_.n_features_out_):
             to_all = measure(self._features(images[batch]), self.gallery_, self._jobs())
-            rows[batch] = to_all.argsort(axis=1, kind="stable")[:, :count]
+            rows[batch] = _smallest(to_all, count)
             distances[batch] = np.take_along_axis(to_all, rows[batch], axis=1)
         return distances, rows
 
@@ -152,6 +152,15 @@ class Matcher(Saveable, ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
         return tags
+
+
+def _smallest(values: Array, count: int) -> Array:
+    """The start of each row's stable argsort, without sorting the rest."""
+    bounds = np.partition(values, count - 1, axis=1)[:, count - 1, None]
+    rows, columns = np.divmod(np.flatnonzero(values <= bounds), values.shape[1])
+    in_order = columns[np.lexsort((values[rows, columns], rows))]
+    starts = np.searchsorted(rows, np.arange(len(values)))
+    return np.asarray(in_order[starts[:, None] + np.arange(count)])
 
 
 def _sliceable(X: ArrayLike) -> Any:

@@ -31,11 +31,19 @@ def as_rows(features: Features) -> csr_matrix:
     return rows
 
 
-def pairwise(a: csr_matrix, b: csr_matrix, kind: "_engine.Pairing", n_jobs: int | None) -> Array:
-    """Compare every row of `a` with every row of `b`. Both come from `as_rows`."""
-    first, second = ((m.data, m.indices, m.indptr, m.shape[1]) for m in (a, b))
+def parts(rows: csr_matrix) -> tuple[Array, Array, Array, int]:
+    """What the engine takes of the output of `as_rows`."""
+    return rows.data, rows.indices, rows.indptr.astype(np.int64), rows.shape[1]
+
+
+def pairwise(X: Features, Y: Features | None, kind: "_engine.Pairing", n_jobs: int | None) -> Array:
+    """Compare every row of X with every row of Y, or of X again."""
+    a = as_rows(X)
+    b = a if Y is None else as_rows(Y)
+    # The engine sees that a matrix is symmetric by its arrays, so none may be converted twice.
+    first = parts(a)
     with running("Comparing", n_jobs, verbose=False) as run:
-        return _engine.pairwise(first, second, kind, run)
+        return _engine.pairwise(first, first if b is a else parts(b), kind, run)
 
 
 def row_batches(count: int, values_per_row: int) -> Iterator[slice]:

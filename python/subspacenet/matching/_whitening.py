@@ -1,21 +1,23 @@
 """Whitened PCA of wide sparse features."""
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
+from scipy.sparse.linalg import eigsh
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.preprocessing import KernelCenterer
 from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _engine
 from .._arrays import Array
+from .._execution import running
 from .._parameters import integer
 from .._saving import Storable
-from ._rows import Features, as_rows, pairwise, row_batches
+from ._rows import Features, as_rows, pairwise, parts, row_batches
 
 
 @dataclass(repr=False, eq=False)
@@ -58,18 +60,29 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         count = samples.shape[0]
         if count < 2:
             raise ValueError("Whitening needs two or more samples, but there is 1 sample.")
-        gram = self._products(samples, samples)
-        squares, vectors = np.linalg.eigh(KernelCenterer().fit_transform(gram))
+        asked = None if self.n_components is None else integer("n_components", self.n_components)
+        gram = pairwise(samples, None, _engine.Pairing.product, self.n_jobs)
         # Rounding the products to float32 can move an eigenvalue this far.
         noise = np.finfo(np.float32).eps * gram.trace()
-        kept = self._kept(int((squares > noise).sum()))
-        squares, vectors = squares[::-1][:kept], svd_flip(vectors[:, ::-1][:, :kept], None)[0]
+        means = gram.mean(axis=0)
+        gram -= means
+        gram -= means[:, None] - means.mean()
+        squares, vectors = _leading_eigenpairs(gram, asked or count, noise)
+        rank = int((squares > noise).sum())
+        if rank == 0:
+            raise ValueError("The samples do not vary, so there is nothing to whiten.")
+        kept = asked or rank
+        if kept > rank:
+            raise ValueError(
+                f"n_components is {kept}, but the samples vary in only {rank} directions."
+            )
+        squares, vectors = squares[:kept], svd_flip(vectors[:, :kept], None)[0]
         validate_data(self, X, skip_check_array=True)
         self.n_components_, self.explained_variance_ = kept, squares / (count - 1)
         self.samples_ = samples.copy()
         # These weights sum to zero, which centres the training rows without filling them in.
         self.dual_coef_ = vectors * (np.sqrt(count - 1) / squares)
-        self.offset_ = gram.mean(axis=0) @ self.dual_coef_
+        self.offset_ = means @ self.dual_coef_
         return self
 
     def transform(self, X: Features) -> Array:
@@ -77,24 +90,13 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         check_is_fitted(self)
         rows = as_rows(X)
         validate_data(self, X, reset=False, skip_check_array=True)
-        parts = [
-            self._products(rows[batch], self.samples_) @ self.dual_coef_ - self.offset_
-            for batch in row_batches(rows.shape[0], self.samples_.shape[0])
-        ]
-        return np.concatenate(parts)
-
-    def _products(self, a: csr_matrix, b: csr_matrix) -> Array:
-        return pairwise(a, b, _engine.Pairing.product, self.n_jobs)
-
-    def _kept(self, rank: int) -> int:
-        if rank == 0:
-            raise ValueError("The samples do not vary, so there is nothing to whiten.")
-        kept = rank if self.n_components is None else integer("n_components", self.n_components)
-        if kept > rank:
-            raise ValueError(
-                f"n_components is {kept}, but the samples vary in only {rank} directions."
-            )
-        return kept
+        samples, weights = parts(self.samples_), np.ascontiguousarray(self.dual_coef_.T)
+        with running("Whitening", self.n_jobs, verbose=False) as run:
+            scores = [
+                _engine.project_on_sums(parts(batch), samples, weights, run)
+                for batch in _in_batches(rows, self.samples_.shape[0])
+            ]
+        return np.asarray(np.concatenate(scores) - self.offset_)
 
     @property
     def _n_features_out(self) -> int:
@@ -104,3 +106,18 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _in_batches(rows: csr_matrix, values_per_row: int) -> Iterator[csr_matrix]:
+    for batch in row_batches(rows.shape[0], values_per_row):
+        yield rows if batch == slice(0, rows.shape[0]) else rows[batch]  # A slice is a copy.
+
+
+def _leading_eigenpairs(matrix: Array, count: int, noise: float) -> tuple[Array, Array]:
+    """At least `count` eigenvalues, falling, and their vectors as columns."""
+    if 10 * count + 200 < len(matrix) and matrix.trace() > noise:
+        start = np.random.default_rng(0).normal(size=len(matrix))
+        values, vectors = eigsh(matrix, count, which="LA", v0=start)
+    else:
+        values, vectors = np.linalg.eigh(matrix)
+    return values[::-1], vectors[:, ::-1]
