@@ -1,5 +1,7 @@
 """The subspacenet command. Each command imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 import sys
 import warnings
 from typing import Annotated
@@ -53,6 +55,9 @@ def _describe(
 
 def main() -> None:
     """Exits with 1 for bad input, 2 for bad usage and 130 for Ctrl-C."""
+    # Searching the libraries for cycles, at import and at exit, is a quarter of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(message)}\n"
     try:
         app(prog_name="subspacenet")

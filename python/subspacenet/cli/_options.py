@@ -69,21 +69,19 @@ def parse_size(size: str | None) -> tuple[int, int] | None:
     return int(sides[0]), int(sides[-1])
 
 
+def reading(size: str | None, mode: Mode, aspect: Aspect, jobs: int | None) -> dict[str, Any]:
+    """These options, as `datasets.load` and `datasets.scan` take them."""
+    return {"size": parse_size(size), "mode": mode.value, "aspect": aspect.value, "n_jobs": jobs}
+
+
 def load_data(
     data: Path, size: str | None, mode: Mode, aspect: Aspect, pattern: str | None, jobs: int | None
 ) -> "tuple[Array, Array]":
     from .. import datasets
     from ._output import interactive
 
-    return datasets.load(
-        data,
-        size=parse_size(size),
-        mode=mode.value,
-        aspect=aspect.value,
-        pattern=pattern,
-        n_jobs=jobs,
-        verbose=interactive(),
-    )
+    options = reading(size, mode, aspect, jobs)
+    return datasets.load(data, pattern=pattern, verbose=interactive(), **options)
 
 
 def load_model(path: Path) -> Any:

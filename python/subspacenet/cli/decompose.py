@@ -18,7 +18,7 @@ from ._options import (
     Pattern,
     Size,
     parse_settings,
-    parse_size,
+    reading,
 )
 from ._output import interactive
 from .show import describe, print_facts
@@ -74,14 +74,7 @@ def decompose(
     else:
         model = RSSPCA(components, eta1, eta2)
     model.set_params(n_jobs=jobs, verbose=interactive()).set_params(**parse_settings(settings))
-    source = datasets.scan(
-        data,
-        size=parse_size(size),
-        mode=mode.value,
-        aspect=aspect.value,
-        pattern=pattern,
-        n_jobs=jobs,
-    )
+    source = datasets.scan(data, pattern=pattern, **reading(size, mode, aspect, jobs))
     images, labels = source[:], source.labels
     model.set_params(channel_axis=-1 if images.ndim == 4 else None)
     # Recognition can be scored only with two classes, and two images in one of them.

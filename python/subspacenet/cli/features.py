@@ -53,9 +53,7 @@ def features(
         images = options.scan_for(paths, model.input_shape_, rule, jobs)
     else:
         model = options.make_network(network or "SR2D2PCANet", options.parse_settings(settings))
-        images = datasets.scan(
-            paths, size=options.parse_size(size), mode=mode.value, aspect=aspect.value, n_jobs=jobs
-        )
+        images = datasets.scan(paths, **options.reading(size, mode, aspect, jobs))
         model.set_params(n_jobs=jobs).fit(images, images.labels)
     model.set_params(n_jobs=jobs)
     parts = (
