@@ -1,5 +1,9 @@
 #pragma once
 
+#include <numeric>
+#include <utility>
+#include <vector>
+
 #include "subspacenet/image.hpp"
 
 namespace subspacenet {
@@ -11,5 +15,18 @@ Index length(const Container& items) {
 
 constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 constexpr Index round_up(Index value, Index step) { return divide_up(value, step) * step; }
+
+/// `count` numbers, from `first` up.
+inline std::vector<Index> range(Index first, Index count) {
+  std::vector<Index> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
+/// Shuffles the first `count` items. std::shuffle differs between standard libraries.
+template <class Random>
+void shuffle(std::vector<Index>& items, Index count, Random& random) {
+  for (Index i = count; i > 1; --i) std::swap(items[i - 1], items[random() % i]);
+}
 
 }  // namespace subspacenet

@@ -1,7 +1,5 @@
 #include "model/preparation.hpp"
 
-#include <numeric>
-
 #include "core/index.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
@@ -62,12 +60,6 @@ ImageView mirrored(ImageView images) {
       static_cast<const char*>(images.data) + (images.shape.width - 1) * images.strides.column;
   images.strides.column *= -1;
   return images;
-}
-
-std::vector<Index> range(Index first, Index count) {
-  std::vector<Index> indices(count);
-  std::iota(indices.begin(), indices.end(), first);
-  return indices;
 }
 
 }  // namespace subspacenet

@@ -24,6 +24,4 @@ Images prepare(const ImageView& images, Shape shape, const Preparation& preparat
 /// The same pixels, read from right to left.
 ImageView mirrored(ImageView images);
 
-std::vector<Index> range(Index first, Index count);
-
 }  // namespace subspacenet

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <random>
 
@@ -110,8 +109,7 @@ std::optional<int> descend(Weights weights, const BinaryProblem& problem,
   const double rest = 1 - common.damping;
   Vector alpha = Vector::Zero(rows);
   double lag = 0;  // How far `weights` is ahead of the multiplier along the common direction.
-  std::vector<Index> order(rows);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = range(0, rows);
   std::minstd_rand random;  // NOLINT: the fixed seed is what makes results repeatable.
   Index active = rows;      // Rows far beyond their margin are set aside until the end.
   double previous = HUGE_VAL;
@@ -121,7 +119,7 @@ std::optional<int> descend(Weights weights, const BinaryProblem& problem,
                           cycles < newton_steps * newton.step_cycles(active);
        ++passes) {
     cycles += static_cast<double>(active) * weights.cycles_per_step();
-    for (Index i = active; i > 1; --i) std::swap(order[i - 1], order[random() % i]);
+    shuffle(order, active, random);
     const bool saw_all = active == rows;
     double violation = 0;
     for (Index place = 0; place < active; ++place) {

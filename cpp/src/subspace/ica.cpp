@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 #include <vector>
 
+#include "core/index.hpp"
 #include "core/parallel.hpp"
 #include "subspace/eigenvectors.hpp"
 
@@ -54,8 +54,7 @@ Matrix unmixing(const Vector& variances, const Matrix& fourth, const Execution& 
   Vector kurtosis(count);
   for (Index k = 0; k < count; ++k)
     kurtosis[k] = std::abs(rows.row(k).dot(kurtosis_gradient(rows.row(k))));
-  std::vector<Index> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = range(0, count);
   std::stable_sort(order.begin(), order.end(),
                    [&](Index a, Index b) { return kurtosis[a] > kurtosis[b]; });
   Matrix sorted(count, count);

@@ -14,6 +14,12 @@ Targets Targets::select(const std::vector<Index>& rows) const {
   return some;
 }
 
+Vector Targets::class_sizes() const {
+  Vector sizes = Vector::Zero(classes);
+  for (const Index label : labels) ++sizes[label];
+  return sizes;
+}
+
 double spread_of(const Matrix& gram) { return gram.diagonal().mean() - gram.mean(); }
 
 RidgeFit fit_ridge(Matrix gram, const Targets& targets, const std::vector<Index>& probes,

@@ -16,6 +16,7 @@ struct Targets {
   Vector weights;
 
   [[nodiscard]] Targets select(const std::vector<Index>& rows) const;
+  [[nodiscard]] Vector class_sizes() const;
 };
 
 struct RidgeFit {

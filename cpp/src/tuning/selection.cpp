@@ -16,12 +16,6 @@
 namespace subspacenet {
 namespace {
 
-std::vector<Index> shuffled(std::vector<Index> items, std::minstd_rand& random) {
-  // std::shuffle differs between standard libraries.
-  for (Index i = length(items); i > 1; --i) std::swap(items[i - 1], items[random() % i]);
-  return items;
-}
-
 /// Plain images, such as patches of one colour, have fewer filters in them than a recipe asks for.
 std::optional<Network> learn_what_exists(const ImageView& images, NetworkSpec& spec,
                                          const Execution& run) {
@@ -46,22 +40,23 @@ std::vector<Index> sample_rows(const Targets& targets) {
   std::vector<std::vector<Index>> members(targets.classes);
   for (Index row = 0; row < length(targets.labels); ++row)
     members[targets.labels[row]].push_back(row);
-  std::vector<Index> classes = shuffled(range(0, targets.classes), random);
+  std::vector<Index> classes = range(0, targets.classes);
+  shuffle(classes, targets.classes, random);
   std::stable_partition(classes.begin(), classes.end(),
                         [&](Index k) { return members[k].size() > 1; });
   const Index each = std::max<Index>(5, size / targets.classes);
   std::vector<Index> rows;
   for (const Index k : classes) {
     if (length(rows) >= size) break;
-    const std::vector<Index> own = shuffled(members[k], random);
+    std::vector<Index>& own = members[k];
+    shuffle(own, length(own), random);
     rows.insert(rows.end(), own.begin(), own.begin() + std::min(each, length(own)));
   }
   return rows;
 }
 
 std::vector<Index> rows_to_hold_out(const Targets& targets, std::vector<Index> rows) {
-  std::vector<Index> sizes(targets.classes);
-  for (const Index label : targets.labels) ++sizes[label];
+  const Vector sizes = targets.class_sizes();
   const auto alone = [&](Index row) { return sizes[targets.labels[row]] < 2; };
   rows.erase(std::remove_if(rows.begin(), rows.end(), alone), rows.end());
   return rows;

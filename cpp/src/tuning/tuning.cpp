@@ -57,6 +57,7 @@ Matrix train_in_turn(std::vector<Member>& members, const ImageView& images, cons
                      const std::vector<Index>& probes, const Execution& run) {
   const double share = 1 / static_cast<double>(members.size());
   Matrix held_out = Matrix::Zero(length(probes), targets.classes);
+  const Images some = resize_some(images, probes, images.shape, Aspect::stretch, run);
   for (Member& member : members) {
     const SparseRows features = member.network.transform(
         prepare(images, member.network.input, member.preparation, run).view, run);
@@ -73,7 +74,6 @@ Matrix train_in_turn(std::vector<Member>& members, const ImageView& images, cons
     if (probes.empty()) continue;
     for (const Index row : probes) spec.sample_weights[row] *= 1e-9;
     const LinearHead blind = fit_svm(features.view(), targets.labels, spec, run).head;
-    const Images some = resize_some(images, probes, images.shape, Aspect::stretch, run);
     const std::vector<double> scores = decision_scores(
         member.network, blind.view(),
         prepare(some.view, member.network.input, member.preparation, run).view, run);
@@ -128,8 +128,7 @@ TunedFit tune_classifier(const ImageView& images, const Labels& labels,
     }
   }
   if (!joint) {  // The probes are all left out at once, so they must be a small part of each class.
-    std::vector<Index> room(targets.classes, 0);
-    for (const Index label : targets.labels) ++room[label];
+    Vector room = targets.class_sizes();
     const auto too_many = [&](Index row) { return (room[targets.labels[row]] -= 5) < -3; };
     probes.erase(std::remove_if(probes.begin(), probes.end(), too_many), probes.end());
   }
@@ -137,9 +136,7 @@ TunedFit tune_classifier(const ImageView& images, const Labels& labels,
                                                              part_of(run, 0.8, 0.8)),
                      targets.select(probes).labels};
   if (probes.empty()) return fit;
-  Vector sizes = Vector::Zero(targets.classes);
-  for (const Index label : targets.labels) ++sizes[label];
-  fit.classifier.calibration = held.calibration(sizes(held.labels).mean());
+  fit.classifier.calibration = held.calibration(targets.class_sizes()(held.labels).mean());
   return fit;
 }
 
