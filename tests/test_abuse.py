@@ -137,6 +137,20 @@ def test_limits_are_refused_under_a_memory_cap():
 
 
 @linux
+@pytest.mark.parametrize(("height", "bits"), [(1, 8), (1, 6), (2, 6)])
+def test_wide_blocks_take_little_memory(height, bits):
+    run(f"""
+        def peak():
+            return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1e3
+        long = np.random.default_rng(0).integers(0, 255, (2, {height}, 10**6), dtype=np.uint8)
+        net = sn.PCANet([(1, 15)], ({bits},), ({height}, 30_000), n_jobs=2).fit(long)
+        before = peak()
+        net.transform(long)
+        assert peak() - before < 1e8
+    """)
+
+
+@linux
 def test_killing_a_save_leaves_a_whole_file(tmp_path):
     path = tmp_path / "m.ssn"
     script = f"""

@@ -84,6 +84,13 @@ def test_overlapping_blocks_on_wide_maps(bits, block, overlap, rng, isa):
     assert moved(features, oracle.features(images, banks, block, overlap)) < 1e-4
 
 
+@pytest.mark.parametrize("block", [(1, 90), (4, 60), (4, 900), (4, 2048), (4, 2049)])
+def test_wide_blocks(block, rng, isa):
+    images, banks = rng.normal(size=(1, 9, 7000)), [rng.normal(size=(5, 1, 1))]
+    features = with_filters(images, banks, block)
+    assert moved(features, oracle.features(images, banks, block, 0.5)) == 0
+
+
 @pytest.mark.parametrize("bits", [2, 5, 7, 12])
 @pytest.mark.parametrize("block", [(15, 17), (16, 16), (300, 2), (255, 257), (256, 256)])
 def test_full_blocks_do_not_overflow_their_counts(bits, block, rng, isa):

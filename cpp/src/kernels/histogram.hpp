@@ -102,7 +102,7 @@ template <class Count>
 void count_codes(const BlockRow& block_row, Count* __restrict carried, Count* __restrict scratch,
                  Count* __restrict counts) {
   const BlockRow row = block_row;  // Byte stores could alias the caller's copy.
-  if (row.bins <= register_bins && row.height < 256) {
+  if (row.by_columns && row.bins <= register_bins) {
     auto* bytes = reinterpret_cast<std::uint8_t*>(carried);
     if (row.bins <= 16) return count_in_registers<16>(row, bytes, scratch, counts);
     if (row.bins <= 32) return count_in_registers<32>(row, bytes, scratch, counts);

@@ -50,6 +50,8 @@ struct BlockRow {
   /// How many rows of codes these blocks share with those above, and with those below. No row is
   /// shared both ways.
   Index above, below;
+  /// Whether the codes may be counted by column, which needs under 256 rows.
+  bool by_columns;
 };
 
 /// Row-major numbers. Row i starts at data + i * pitch.
@@ -63,8 +65,8 @@ struct Rows {
 template <class Count>
 struct Counting {
   /// Writes (blocks, bins) counts. `carried` holds the counts of shared rows from one call to the
-  /// next. It and `scratch` have `max_column_bins` for each column of codes and 9 more, or the size
-  /// of `counts` if larger. May write 64 counts too many.
+  /// next. It and `scratch` are as large as `counts` and, for counting by column, as the bins (16
+  /// or more) of each column of codes and 9 more. May write 64 counts too many.
   void (*count)(const BlockRow& row, Count* carried, Count* scratch, Count* counts);
   /// Appends the positive counts and their positions, plus `first`, and returns how many there
   /// were. `counts` is followed by 64 zeros. May write 16 entries too many.

@@ -1,6 +1,7 @@
 // Ways to write one filter as weighted sums of pixels, some of which take fewer multiplications.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -9,7 +10,7 @@
 namespace subspacenet {
 
 /// Which of two responses, one above the other, a tap adds to. Most forms have only one.
-enum class Serves { both, upper, lower };
+enum class Serves : std::uint8_t { both, upper, lower };
 
 struct Tap {
   Index plane, offset;

@@ -17,6 +17,21 @@ Index stride_of(Index block, double overlap) {
   return std::max<Index>(1, std::lround((1 - overlap) * static_cast<double>(block) + 1e-9));
 }
 
+constexpr Index most_columns = 2048;  // Whose bins are kept at once.
+
+/// Columns of one code, as in a signal, would save nothing.
+bool suits_columns(const BlockGrid& grid) {
+  return grid.bins <= kernels::max_column_bins && grid.block.height < 256 &&
+         grid.block.height > 1 && grid.block.width <= most_columns;
+}
+
+Index blocks_in_a_run(const BlockGrid& grid) {
+  Index blocks = 8192 / std::max<Index>(grid.bins, 64);
+  if (suits_columns(grid))
+    blocks = std::min(blocks, (most_columns - grid.block.width) / grid.stride.width + 1);
+  return std::clamp<Index>(blocks, 1, grid.count.width);
+}
+
 Index rows_worth_sharing(const BlockGrid& grid) {
   const Index rows = grid.block.height - grid.stride.height;
   const bool repays_copy = 32 * rows * grid.block.width >= grid.bins;
@@ -69,12 +84,12 @@ GridCounter<Count>::GridCounter(const BlockGrid& grid, Index pitch, kernels::Cou
     : grid_(grid),
       pitch_(pitch),
       kernel_(kernel),
-      blocks_at_once_(
-          std::clamp<Index>(8192 / std::max<Index>(grid.bins, 64), 1, grid.count.width)),
+      by_columns_(suits_columns(grid)),
+      blocks_at_once_(blocks_in_a_run(grid)),
       shared_rows_(rows_worth_sharing(grid)),
       counts_(blocks_at_once_ * grid.bins + slack) {
   const Index columns = (blocks_at_once_ - 1) * grid.stride.width + grid.block.width;
-  const Index column_bins = std::clamp<Index>(grid.bins, 16, kernels::max_column_bins);
+  const Index column_bins = by_columns_ ? std::max<Index>(grid.bins, 16) : 0;
   scratch_.resize(round_up(std::max((columns + 9) * column_bins, length(counts_)), 64));
   carried_.resize(length(scratch_) *
                   (shared_rows_ > 0 ? divide_up(grid.count.width, blocks_at_once_) : 1));
@@ -86,7 +101,7 @@ void GridCounter<Count>::append(const std::int32_t* corner, Index y, Index x, In
   const Index blocks = std::min(blocks_at_once_, grid_.count.width - x);
   const Index size = blocks * grid_.bins;
   kernel_.count({corner, pitch_, grid_.block.height, grid_.block.width, grid_.stride.width, blocks,
-                 grid_.bins, y > 0 ? shared_rows_ : 0, shared_rows_},
+                 grid_.bins, y > 0 ? shared_rows_ : 0, shared_rows_, by_columns_},
                 &carried_[shared_rows_ > 0 ? x / blocks_at_once_ * length(scratch_) : 0],
                 scratch_.data(), counts_.data());
   std::fill_n(counts_.data() + size, slack, 0);

@@ -53,6 +53,7 @@ class GridCounter {
   const BlockGrid& grid_;
   Index pitch_;
   kernels::Counting<Count> kernel_;
+  bool by_columns_;
   Index blocks_at_once_;
   Index shared_rows_;  ///< Of a row of blocks with the next, if counting them once is worth it.
   AlignedVector<Count> counts_, scratch_;
