@@ -84,9 +84,9 @@ def test_unsorted_and_repeated_entries_are_read_but_not_changed():
         (verification, ([1, np.nan], [1, 0]), "NaN"),
         (sn.WhitenedPCA(3).fit, (np.eye(3),), "only 2 directions"),
         (sn.WhitenedPCA().fit, (np.full((5, 9), 0.1),), "do not vary"),
-        (sn.WhitenedPCA(2).fit, (np.ones((300, 9)),), "do not vary"),
-        (sn.WhitenedPCA(5).fit, (np.tile(np.eye(3), (100, 1)),), "only 2 directions"),
-        (sn.WhitenedPCA(5).fit, (np.tile(np.eye(3), (100, 1)) + 0.1,), "only 2 directions"),
+        (sn.WhitenedPCA(2).fit, (np.ones((500, 9)),), "do not vary"),
+        (sn.WhitenedPCA(5).fit, (np.tile(np.eye(3), (200, 1)),), "only 2 directions"),
+        (sn.WhitenedPCA(5).fit, (np.tile(np.eye(3), (200, 1)) + 0.1,), "only 2 directions"),
     ],
 )
 def test_bad_input(function, arguments, cause):
@@ -124,18 +124,27 @@ def test_whitening(asked, kept, counts):
 @pytest.mark.parametrize("mean", [0.01, 2])
 @pytest.mark.parametrize("probes", [1, 100])
 def test_a_few_components_of_many_samples(mean, probes, rng):
-    values = rng.poisson(mean, (500, 300)).astype(float)
-    known, unknown = values[:400], values[-probes:]
+    values = rng.poisson(mean, (1000, 300)) * 0.98 ** np.arange(300)
+    known, unknown = values[:900], values[-probes:]
     ours, oracle = sn.WhitenedPCA(9).fit(known), PCA(9, whiten=True, svd_solver="full").fit(known)
     signs = np.sign((ours.transform(known) * oracle.transform(known)).sum(axis=0))
     assert_close(ours.transform(unknown) * signs, oracle.transform(unknown))
 
 
-def test_components_of_equal_variance_are_all_found(rng):
-    signal = rng.poisson(3, 400)
-    shifts = np.array([np.roll(signal, step) for step in range(400)], float)
-    oracle = PCA(10, svd_solver="full").fit(shifts)
-    assert_close(sn.WhitenedPCA(10).fit(shifts).explained_variance_, oracle.explained_variance_)
+@pytest.mark.parametrize("kind", ["copies", "identity", "tiles", "noise", "tiny"])
+def test_repeated_and_tiny_variances(kind, rng):
+    values = {
+        "copies": np.kron(np.eye(8), rng.poisson(3, (120, 9))),
+        "identity": np.eye(800),
+        "tiles": np.tile(np.eye(20), (40, 1)),
+        "noise": rng.poisson(3, (800, 300)),
+        "tiny": rng.poisson(3, (800, 30)) * 1e-15,
+    }[kind]
+    ours, oracle = sn.WhitenedPCA(15), PCA(15, svd_solver="full").fit(values)
+    whitened = ours.fit_transform(values)
+    np.testing.assert_allclose(ours.explained_variance_, oracle.explained_variance_, rtol=1e-5)
+    assert_close(np.cov(whitened.T), np.eye(15))
+    assert np.array_equal(whitened, ours.fit_transform(values))
 
 
 def peak_bytes(job):

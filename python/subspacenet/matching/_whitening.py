@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
-from scipy.sparse.linalg import eigsh
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -17,6 +16,7 @@ from .._arrays import Array
 from .._execution import running
 from .._parameters import integer
 from .._saving import Storable
+from ._eigenpairs import leading_eigenpairs
 from ._rows import Features, as_rows, pairwise, parts, row_batches
 
 
@@ -67,7 +67,7 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         means = gram.mean(axis=0)
         gram -= means
         gram -= means[:, None] - means.mean()
-        squares, vectors = _leading_eigenpairs(gram, asked or count, noise)
+        squares, vectors = leading_eigenpairs(gram, asked or count)
         rank = int((squares > noise).sum())
         if rank == 0:
             raise ValueError("The samples do not vary, so there is nothing to whiten.")
@@ -111,13 +111,3 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
 def _in_batches(rows: csr_matrix, values_per_row: int) -> Iterator[csr_matrix]:
     for batch in row_batches(rows.shape[0], values_per_row):
         yield rows if batch == slice(0, rows.shape[0]) else rows[batch]  # A slice is a copy.
-
-
-def _leading_eigenpairs(matrix: Array, count: int, noise: float) -> tuple[Array, Array]:
-    """At least `count` eigenvalues, falling, and their vectors as columns."""
-    if 10 * count + 200 < len(matrix) and matrix.trace() > noise:
-        start = np.random.default_rng(0).normal(size=len(matrix))
-        values, vectors = eigsh(matrix, count, which="LA", v0=start)
-    else:
-        values, vectors = np.linalg.eigh(matrix)
-    return values[::-1], vectors[:, ::-1]
