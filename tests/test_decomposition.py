@@ -83,6 +83,22 @@ def test_coarse_products_change_no_component(kind, eta1, rng, isa):
     assert cosines(sn.RSPCA(5, eta1).fit(samples).components_, expected).min() > 0.999999
 
 
+@pytest.mark.parametrize("side", [1 - 1e-6, 1 + 1e-6])
+@pytest.mark.parametrize("steps", range(2, 8))
+def test_a_change_next_to_the_tolerance_stops_exactly(steps, side, isa):
+    samples = textures(60, 14, 14).reshape(60, -1).astype(float)
+    centred = samples - samples.mean(axis=0)
+    w = np.linalg.svd(centred, full_matrices=False)[2][0]
+    changes = []
+    for _ in range(30):
+        scores = centred @ w
+        w = np.sign(scores) @ centred * np.abs(w) / (np.abs(w) + 1)
+        w /= np.linalg.norm(w)
+        changes.append(abs(np.linalg.norm(centred @ w) / np.linalg.norm(scores) - 1))
+    tol = changes[steps] * side
+    assert sn.RSPCA(1, 1, tol=tol).fit(samples).n_iter_ == 1 + np.argmax(np.array(changes) <= tol)
+
+
 def test_signs_too_faint_for_sixteen_bits(rng, isa):
     strong = rng.normal(size=(200, 150)).cumsum(axis=1)
     first = np.linalg.svd(strong, full_matrices=False)[2][0]
@@ -188,7 +204,8 @@ def test_search_for_recognition():
     assert ours > pca
 
 
-def test_search_scores_match_single_fits(digits):
+def test_search_scores_match_single_fits(digits, monkeypatch):
+    monkeypatch.setattr("subspacenet.decomposition._scores._DISTANCES_AT_ONCE", 500)
     images, labels = digits[0][:60], digits[1][:60]
     search = sn.RSSPCACV(3, eta1s=[0, 0.1], eta2s=[0, 1, 5]).fit(images, labels)
     scores = sn.RSSPCA(3, 0.1, 5).fit_transform(images)

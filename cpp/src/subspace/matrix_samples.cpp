@@ -24,11 +24,14 @@ MatrixSamples::MatrixSamples(const SampleMatrix& exact, const CoarseMatrix* coar
       basis_scores_(0, exact.rows()),
       aimed_(Vector::Zero(exact.columns())),
       undeflated_{Vector::Zero(exact.rows()), Vector::Zero(exact.rows())},
+      scores_(Vector::Zero(exact.rows())),
       weights_(Vector::Zero(exact.rows())),
       pull_(Vector::Zero(exact.columns())) {}
 
-void MatrixSamples::start_component(const Deflator& deflator) {
+/// Starts afresh if another component has been removed.
+void MatrixSamples::follow(const Deflator& deflator) {
   const Index finished = basis_scores_.rows();
+  if (finished == deflator.basis().rows()) return;
   basis_scores_.conservativeResize(finished + 1, Eigen::NoChange);
   basis_scores_.row(finished) = exact_.project(deflator.basis().row(finished), run_);
   aimed_.setZero();
@@ -37,15 +40,27 @@ void MatrixSamples::start_component(const Deflator& deflator) {
 }
 
 double MatrixSamples::aim(const Vector& w, const Deflator& deflator) {
-  if (deflator.basis().rows() > basis_scores_.rows()) start_component(deflator);
-  const Vector removed = deflator.removed_from(w);
-  if (coarse_ != nullptr) {
-    if (const std::optional<double> length = aim_coarsely(w, removed)) return *length;
-  }
+  follow(deflator);
   scores_ = exact_.project(w, run_);
-  if (coarse_ != nullptr) undeflated_ = {scores_, Vector::Zero(exact_.rows())};
-  add_rows(basis_scores_, -removed, scores_);
+  if (coarse_ != nullptr) {
+    aimed_ = w;
+    undeflated_ = {scores_, Vector::Zero(exact_.rows())};
+  }
+  add_rows(basis_scores_, -deflator.removed_from(w), scores_);
   return scores_.norm();
+}
+
+RoughLength MatrixSamples::aim_roughly(const Vector& w, const Deflator& deflator) {
+  if (coarse_ == nullptr) return {aim(w, deflator), 0};
+  follow(deflator);
+  const Vector old_noise = undeflated_.noise;
+  const Vector old_unit = scores_.normalized();
+  const std::optional<double> estimate = aim_coarsely(w, deflator.removed_from(w));
+  const double length = estimate ? *estimate : aim(w, deflator);
+  // The old error is in both lengths, so it counts only as far as the scores have turned.
+  const auto unit = scores_ * (1 / length);
+  return {length, 2 * (old_noise.cwiseProduct(unit - old_unit).norm() +
+                       (undeflated_.noise - old_noise).cwiseProduct(unit).norm())};
 }
 
 /// Returns nothing if rounding has grown too large for the length, or for many of the signs.

@@ -22,10 +22,11 @@ class MatrixSamples : public Samples {
   MatrixSamples(const SampleMatrix& exact, const CoarseMatrix* coarse, double power,
                 double tolerance, const Execution& run);
   double aim(const Vector& w, const Deflator& deflator) override;
+  RoughLength aim_roughly(const Vector& w, const Deflator& deflator) override;
   Vector pull(const Deflator& deflator) override;
 
  private:
-  void start_component(const Deflator& deflator);
+  void follow(const Deflator& deflator);
   std::optional<double> aim_coarsely(const Vector& w, const Vector& removed);
 
   const SampleMatrix& exact_;

@@ -26,14 +26,21 @@ RobustComponents robust_components(Samples& samples, const Matrix& starts,
   const Execution within = part_of(run, 0, 0);
   for (Index k = 0; k < count; ++k) {
     Vector w = starts.row(k);
-    double size = samples.aim(w, deflator);
+    double size = samples.aim_roughly(w, deflator).value;
     int iteration = 0;
     while (iteration < options.most_iterations) {
       checkpoint(run, static_cast<double>(k) / static_cast<double>(count));
       ++iteration;
+      const Vector last = w;
       if (!penalised_step(options.penalty, options.etas, samples.pull(deflator), w, within)) break;
-      const double before = std::exchange(size, samples.aim(w, deflator));
-      if (std::abs(size - before) <= options.tolerance * before) break;
+      const RoughLength rough = samples.aim_roughly(w, deflator);
+      double before = std::exchange(size, rough.value);
+      const auto excess = [&] { return std::abs(size - before) - options.tolerance * before; };
+      if (std::abs(excess()) < rough.doubt) {
+        before = samples.aim(last, deflator);
+        size = samples.aim(w, deflator);
+      }
+      if (excess() <= 0) break;
     }
     deflator.remove(w);
     found.components.row(k) = w;

@@ -8,12 +8,21 @@
 
 namespace subspacenet {
 
+struct RoughLength {
+  double value;
+  double doubt;  ///< The most by which its change from the last length can be wrong.
+};
+
 /// Centred samples, one in each row. X stands for them after deflation.
 class Samples {
  public:
   virtual ~Samples() = default;
   /// Takes w as the current direction, and returns |X w|.
   virtual double aim(const Vector& w, const Deflator& deflator) = 0;
+  /// The same, but the length may be an estimate.
+  virtual RoughLength aim_roughly(const Vector& w, const Deflator& deflator) {
+    return {aim(w, deflator), 0};
+  }
   /// The objective's gradient at the current direction: X^T sign(X w) for the L1 norm.
   virtual Vector pull(const Deflator& deflator) = 0;
 };

@@ -6,6 +6,8 @@ import numpy as np
 
 from .._arrays import Array
 
+_DISTANCES_AT_ONCE = 2**18
+
 
 def residual_norms(energy: Array, scores: Array, overlaps: Array, least_squares: bool) -> Array:
     """Return (n, k) Euclidean errors with 1 to k components.
@@ -41,6 +43,12 @@ def neighbour_margin(scores: Array, labels: Array, probes: Array) -> float:
 
     It ranks settings as accuracy does, but with less noise, since near misses count too.
     """
+    step = max(1, _DISTANCES_AT_ONCE // len(scores))
+    parts = np.split(probes, range(step, len(probes), step))
+    return float(np.concatenate([_margins(scores, labels, part) for part in parts], axis=1).mean())
+
+
+def _margins(scores: Array, labels: Array, probes: Array) -> Array:
     friends = labels[probes, None] == labels
     strangers = ~friends
     friends[np.arange(len(probes)), probes] = False
@@ -49,4 +57,4 @@ def neighbour_margin(scores: Array, labels: Array, probes: Array) -> float:
         friend = distances.min(axis=1, where=friends, initial=np.inf)
         stranger = distances.min(axis=1, where=strangers, initial=np.inf)
         margins.append((stranger - friend) / np.maximum(stranger + friend, np.finfo(float).tiny))
-    return float(np.mean(margins))
+    return np.array(margins)
