@@ -84,6 +84,7 @@ def test_unsorted_and_repeated_entries_are_read_but_not_changed():
         (verification, ([1, np.nan], [1, 0]), "NaN"),
         (sn.WhitenedPCA(3).fit, (np.eye(3),), "only 2 directions"),
         (sn.WhitenedPCA().fit, (np.full((5, 9), 0.1),), "do not vary"),
+        (sn.WhitenedPCA(2).fit, (1e-21 * np.eye(9),), "do not vary in float32"),
         (sn.WhitenedPCA(2).fit, (np.ones((500, 9)),), "do not vary"),
         (sn.WhitenedPCA(5).fit, (np.tile(np.eye(3), (200, 1)),), "only 2 directions"),
         (sn.WhitenedPCA(5).fit, (np.tile(np.eye(3), (200, 1)) + 0.1,), "only 2 directions"),

@@ -63,14 +63,15 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         asked = None if self.n_components is None else integer("n_components", self.n_components)
         gram = pairwise(samples, None, _engine.Pairing.product, self.n_jobs)
         # Rounding the products to float32 can move an eigenvalue this far.
-        noise = np.finfo(np.float32).eps * gram.trace()
+        limits = np.finfo(np.float32)
+        noise = limits.eps * gram.trace() + limits.tiny * count
         means = gram.mean(axis=0)
         gram -= means
         gram -= means[:, None] - means.mean()
         squares, vectors = leading_eigenpairs(gram, asked or count)
         rank = int((squares > noise).sum())
         if rank == 0:
-            raise ValueError("The samples do not vary, so there is nothing to whiten.")
+            raise ValueError("The samples do not vary in float32, so there is nothing to whiten.")
         kept = asked or rank
         if kept > rank:
             raise ValueError(
