@@ -132,6 +132,14 @@ def test_a_few_components_of_many_samples(mean, probes, rng):
     assert_close(ours.transform(unknown) * signs, oracle.transform(unknown))
 
 
+@pytest.mark.parametrize("mean", [0.01, 0.5])
+def test_whitening_more_rows_than_one_batch(mean, rng):
+    values = rng.poisson(mean, (30_000, 200)).astype(np.float32)
+    ours = sn.WhitenedPCA(150).fit(values[:600])
+    expected = values @ (values[:600].T @ ours.dual_coef_) - ours.offset_
+    assert_close(ours.transform(values), expected)
+
+
 @pytest.mark.parametrize("kind", ["copies", "identity", "tiles", "noise", "tiny"])
 def test_repeated_and_tiny_variances(kind, rng):
     values = {

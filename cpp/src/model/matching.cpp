@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
-#include <tuple>
 
 #include "core/index.hpp"
 #include "core/memory.hpp"
@@ -17,7 +16,13 @@
 namespace subspacenet {
 namespace {
 
-Index entries(const SparseView& x) { return x.offsets[x.rows]; }
+Index entries(const SparseView& x) { return x.offsets[x.rows] - x.offsets[0]; }
+
+/// Whether both view one matrix. Its offsets may have been copied, to widen them.
+bool same_matrix(const SparseView& a, const SparseView& b) {
+  return a.values == b.values && a.columns == b.columns &&
+         std::equal(a.offsets, a.offsets + a.rows + 1, b.offsets, b.offsets + b.rows + 1);
+}
 
 void check_pair(const SparseView& a, const SparseView& b, Pairing pairing, const Execution& run) {
   require(a.width == b.width, "The features have different widths: ", a.width, " and ", b.width,
@@ -127,8 +132,7 @@ Buffer<double> shared_sums(const SparseView& a, const SparseView& b, bool harmon
   require_memory(8.0 * static_cast<double>(a.rows) * static_cast<double>(b.rows), "The output");
   Buffer<double> out(a.rows * b.rows);
   if (out.size() == 0) return out;
-  const bool same = std::tie(a.rows, a.offsets, a.columns, a.values) ==
-                    std::tie(b.rows, b.offsets, b.columns, b.values);
+  const bool same = same_matrix(a, b);
   // A dense multiply-add costs a quarter of a sparse one, once enough rows share the spreading.
   const bool full = entries(a) / a.rows * (same ? 8 : 4) > a.width;
   if (!harmonic && full && std::min(a.rows, b.rows) >= 32) {
@@ -139,6 +143,41 @@ Buffer<double> shared_sums(const SparseView& a, const SparseView& b, bool harmon
     sparse_sums(a, b, harmonic, out.data(), run);
   }
   return out;
+}
+
+/// x (weights samples)^T
+void project_by_sums(const SparseView& x, const SparseView& samples, const MatrixView& weights,
+                     double* out, const Execution& run) {
+  const Index count = weights.rows();
+  const LinearHead head = combine_rows({samples}, weights, part_of(run, 0, 0.5));
+  parallel_for(x.rows, part_of(run, 0.5, 1), [&](const Task& task) {
+    std::vector<double> scores(padded_outputs(count));
+    const Index begin = x.offsets[task.index];
+    add_scores(x.columns + begin, x.values + begin, x.offsets[task.index + 1] - begin, head.view(),
+               scores.data());
+    std::copy_n(scores.begin(), count, out + task.index * count);
+  });
+}
+
+/// (x samples^T) weights^T, in batches of rows that bound the first product.
+void project_by_samples(const SparseView& x, const SparseView& samples, const MatrixView& weights,
+                        double* out, const Execution& run) {
+  constexpr Index band = 24;
+  const Index count = weights.rows();
+  const Index n = samples.rows;
+  const Index batch = std::max<Index>(16, (1 << 23) / n);
+  for (Index first = 0; first < x.rows; first += batch) {
+    const double done = static_cast<double>(first) / static_cast<double>(x.rows);
+    const Execution step = part_of(run, done, done);
+    const SparseView some{std::min(batch, x.rows - first), x.width, x.offsets + first, x.columns,
+                          x.values};
+    const Buffer<double> products = shared_sums(some, samples, false, step);
+    parallel_for(divide_up(some.rows, band), step, [&](const Task& task) {
+      const Index top = task.index * band;
+      kernels::active().dots_f64({&products[top * n], std::min(band, some.rows - top), n},
+                                 {weights.data(), count, n}, n, out + (first + top) * count, count);
+    });
+  }
 }
 
 }  // namespace
@@ -173,25 +212,8 @@ Buffer<double> project_on_sums(const SparseView& x, const SparseView& samples,
   const Eigen::Map<const Matrix> by_sum(weights, count, samples.rows);
   Buffer<double> out(x.rows * count);
   // Writing the sums out saves time if they are smaller than the samples.
-  if (count <= entries(samples) / std::max<Index>(samples.width, 1) && count <= x.rows) {
-    const LinearHead head = combine_rows({samples}, by_sum, part_of(run, 0, 0.5));
-    parallel_for(x.rows, part_of(run, 0.5, 1), [&](const Task& task) {
-      std::vector<double> scores(padded_outputs(count));
-      const Index begin = x.offsets[task.index];
-      add_scores(x.columns + begin, x.values + begin, x.offsets[task.index + 1] - begin,
-                 head.view(), scores.data());
-      std::copy_n(scores.begin(), count, &out[task.index * count]);
-    });
-    return out;
-  }
-  const Buffer<double> products = shared_sums(x, samples, false, run);
-  constexpr Index band = 24;
-  parallel_for(divide_up(x.rows, band), part_of(run, 1, 1), [&](const Task& task) {
-    const Index top = task.index * band;
-    kernels::active().dots_f64(
-        {&products[top * samples.rows], std::min(band, x.rows - top), samples.rows},
-        {weights, count, samples.rows}, samples.rows, &out[top * count], count);
-  });
+  const bool few = count <= entries(samples) / std::max<Index>(samples.width, 1) && count <= x.rows;
+  (few ? project_by_sums : project_by_samples)(x, samples, by_sum, out.data(), run);
   return out;
 }
 

@@ -33,17 +33,15 @@ def as_rows(features: Features) -> csr_matrix:
 
 def parts(rows: csr_matrix) -> tuple[Array, Array, Array, int]:
     """What the engine takes of the output of `as_rows`."""
-    return rows.data, rows.indices, rows.indptr.astype(np.int64), rows.shape[1]
+    return rows.data, rows.indices, rows.indptr, rows.shape[1]
 
 
 def pairwise(X: Features, Y: Features | None, kind: "_engine.Pairing", n_jobs: int | None) -> Array:
     """Compare every row of X with every row of Y, or of X again."""
     a = as_rows(X)
     b = a if Y is None else as_rows(Y)
-    # The engine sees that a matrix is symmetric by its arrays, so none may be converted twice.
-    first = parts(a)
     with running("Comparing", n_jobs, verbose=False) as run:
-        return _engine.pairwise(first, first if b is a else parts(b), kind, run)
+        return _engine.pairwise(parts(a), parts(b), kind, run)
 
 
 def row_batches(count: int, values_per_row: int) -> Iterator[slice]:

@@ -1,12 +1,10 @@
 """Whitened PCA of wide sparse features."""
 
-from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -17,7 +15,7 @@ from .._execution import running
 from .._parameters import integer
 from .._saving import Storable
 from ._eigenpairs import leading_eigenpairs
-from ._rows import Features, as_rows, pairwise, parts, row_batches
+from ._rows import Features, as_rows, pairwise, parts
 
 
 @dataclass(repr=False, eq=False)
@@ -91,13 +89,11 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         check_is_fitted(self)
         rows = as_rows(X)
         validate_data(self, X, reset=False, skip_check_array=True)
-        samples, weights = parts(self.samples_), np.ascontiguousarray(self.dual_coef_.T)
         with running("Whitening", self.n_jobs, verbose=False) as run:
-            scores = [
-                _engine.project_on_sums(parts(batch), samples, weights, run)
-                for batch in _in_batches(rows, self.samples_.shape[0])
-            ]
-        return np.asarray(np.concatenate(scores) - self.offset_)
+            scores = _engine.project_on_sums(
+                parts(rows), parts(self.samples_), self.dual_coef_.T, run
+            )
+        return np.asarray(scores - self.offset_)
 
     @property
     def _n_features_out(self) -> int:
@@ -107,8 +103,3 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-
-def _in_batches(rows: csr_matrix, values_per_row: int) -> Iterator[csr_matrix]:
-    for batch in row_batches(rows.shape[0], values_per_row):
-        yield rows if batch == slice(0, rows.shape[0]) else rows[batch]  # A slice is a copy.
