@@ -99,6 +99,21 @@ def test_a_change_next_to_the_tolerance_stops_exactly(steps, side, isa):
     assert sn.RSPCA(1, 1, tol=tol).fit(samples).n_iter_ == 1 + np.argmax(np.array(changes) <= tol)
 
 
+@pytest.mark.parametrize("rows", [50, 250])
+@pytest.mark.parametrize("seed", range(5))
+def test_every_copy_of_a_repeated_variance_is_found(rows, seed):
+    samples = np.kron(np.eye(8), np.random.default_rng(seed).poisson(3, (rows, 40)))
+    ours, theirs = sn.PCAL1(15, p=2, max_iter=1), PCA(15, svd_solver="full")
+    found, expected = (pca.fit(samples).explained_variance_ for pca in (ours, theirs))
+    np.testing.assert_allclose(found, expected, rtol=1e-8)
+
+
+def test_repeated_variances_that_use_up_the_rank():
+    samples = np.kron(np.eye(6), np.ones((50, 60)))
+    found = sn.PCAL1(5, p=2, max_iter=1).fit(samples).explained_variance_
+    np.testing.assert_allclose(found, np.full(5, 50 * 60 / 299))
+
+
 def test_signs_too_faint_for_sixteen_bits(rng, isa):
     strong = rng.normal(size=(200, 150)).cumsum(axis=1)
     first = np.linalg.svd(strong, full_matrices=False)[2][0]

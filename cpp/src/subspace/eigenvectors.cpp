@@ -17,40 +17,10 @@ Eigenpairs largest(const Solver& solver, Index count) {
           solver.eigenvectors().rightCols(count).rowwise().reverse().transpose()};
 }
 
-}  // namespace
-
-Eigenpairs leading_eigenpairs(const Matrix& matrix, Index count, const Execution& run) {
-  const Index size = matrix.rows();
-  constexpr Index largest_at_once = 700;  // Eigen's solver cannot be cancelled.
-  if (size <= std::min(64 + 4 * count, largest_at_once)) return largest(Solver(matrix), count);
-  const Execution quiet = part_of(run, 0, 0);
-  const auto multiply = [&](const Vector& x) {
-    Vector product(size);
-    share_out(size, size, 8, quiet, [&](Index first, Index rows) {
-      product.segment(first, rows) = times(matrix.middleRows(first, rows), x);
-    });
-    return product;
-  };
-  return leading_eigenpairs(multiply, size, count, run);
-}
-
-Matrix whitening(const Matrix& covariance, double ridge, const Execution& run) {
-  const auto [values, vectors] = leading_eigenpairs(covariance, covariance.rows(), run);
-  const Index rank = (values.array() > 1e-6 * values[0]).count();
-  return (values.head(rank).array() + ridge * values[0]).rsqrt().matrix().asDiagonal() *
-         vectors.topRows(rank);
-}
-
-Matrix nearest_orthonormal(const Matrix& rows) {
-  const Eigen::JacobiSVD<Eigen::MatrixXd> svd(rows, Eigen::ComputeThinU | Eigen::ComputeThinV);
-  return svd.matrixU() * svd.matrixV().transpose();
-}
-
 // Lanczos iteration, kept orthogonal in full.
-Eigenpairs leading_eigenpairs(const std::function<Vector(const Vector&)>& multiply, Index size,
-                              Index count, const Execution& run) {
+Eigenpairs lanczos(const std::function<Vector(const Vector&)>& multiply, Index size, Index count,
+                   std::mt19937& random, const Execution& run) {
   constexpr double tolerance = 1e-12;
-  std::mt19937 random;  // NOLINT: the fixed seed is what makes results repeatable.
   const auto noise = [&] { return static_cast<double>(random()) / 4294967296.0 - 0.5; };
   Matrix basis(0, size);
   Vector diagonal;
@@ -93,6 +63,66 @@ Eigenpairs leading_eigenpairs(const std::function<Vector(const Vector&)>& multip
       pairs.vectors.row(i) = vector;
     }
     return pairs;
+  }
+}
+
+}  // namespace
+
+Eigenpairs leading_eigenpairs(const Matrix& matrix, Index count, const Execution& run) {
+  const Index size = matrix.rows();
+  constexpr Index largest_at_once = 700;  // Eigen's solver cannot be cancelled.
+  if (size <= std::min(64 + 4 * count, largest_at_once)) return largest(Solver(matrix), count);
+  const Execution quiet = part_of(run, 0, 0);
+  const auto multiply = [&](const Vector& x) {
+    Vector product(size);
+    share_out(size, size, 8, quiet, [&](Index first, Index rows) {
+      product.segment(first, rows) = times(matrix.middleRows(first, rows), x);
+    });
+    return product;
+  };
+  return leading_eigenpairs(multiply, size, count, run);
+}
+
+Matrix whitening(const Matrix& covariance, double ridge, const Execution& run) {
+  const auto [values, vectors] = leading_eigenpairs(covariance, covariance.rows(), run);
+  const Index rank = (values.array() > 1e-6 * values[0]).count();
+  return (values.head(rank).array() + ridge * values[0]).rsqrt().matrix().asDiagonal() *
+         vectors.topRows(rank);
+}
+
+Matrix nearest_orthonormal(const Matrix& rows) {
+  const Eigen::JacobiSVD<Eigen::MatrixXd> svd(rows, Eigen::ComputeThinU | Eigen::ComputeThinV);
+  return svd.matrixU() * svd.matrixV().transpose();
+}
+
+Eigenpairs leading_eigenpairs(const std::function<Vector(const Vector&)>& multiply, Index size,
+                              Index count, const Execution& run) {
+  std::mt19937 random;  // NOLINT: the fixed seed is what makes results repeatable.
+  Eigenpairs pairs = lanczos(multiply, size, count, random, run);
+  Vector& values = pairs.values;
+  const double tie = 1e-9 * values[0];
+  const auto gaps = (values.head(count - 1) - values.tail(count - 1)).array();
+  if (count == size || !(gaps <= tie && values.head(count - 1).array() > tie).any()) return pairs;
+
+  // One starting vector finds further copies of an eigenvalue only through rounding, so where
+  // there are some, more may be missing. The shift keeps the scale if nothing is left.
+  const double shift = values[0];
+  const auto rest = [&](const Vector& x) -> Vector {
+    Vector part = x;
+    orthogonalize(pairs.vectors, part);
+    return multiply(part) + shift * x;
+  };
+  for (;;) {
+    const Eigenpairs next = lanczos(rest, size, 1, random, run);
+    const double value = next.values[0] - shift;
+    if (!(value > values[count - 1] + tie)) return pairs;
+    Index place = count - 1;
+    for (; place > 0 && values[place - 1] < value; --place) {
+      values[place] = values[place - 1];
+      pairs.vectors.row(place) = pairs.vectors.row(place - 1);
+    }
+    values[place] = value;
+    pairs.vectors.row(place) = next.vectors.row(0);
   }
 }
 
