@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(subspacenet VERSION 0.1.0 LANGUAGES CXX)
+project(subspacenet VERSION 0.2.0 LANGUAGES CXX)
 
 option(SUBSPACENET_PYTHON "Build the Python extension" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT SUBSPACENET_PYTHON)

@@ -35,9 +35,9 @@ def one_image(folder: Path) -> Iterator[list[object]]:
 
 def on_avx2() -> list[list[object]]:
     rows: list[list[object]] = []
-    for name, images, net in list(workloads())[:2]:
+    for name, images, net in workloads():
         jobs = net.fit(images).transform, baseline_jobs(images, net)[1]
-        rows.append([name, *versus(*(seconds(partial(job, images), 3) for job in jobs))])
+        rows.append([name, *versus(*(seconds(partial(job, images)) for job in jobs))])
     return rows
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 
-def seconds(job: Callable[[], object], budget: float = 1.5) -> float:
-    """The best time of as many runs as fit in the budget, and at least one."""
+def seconds(job: Callable[[], object], budget: float = 1.0) -> float:
+    """The best time after one warm-up run, of at least three runs and as many as fit the budget."""
     time.sleep(0.2)  # The last job's BLAS threads spin for a while.
+    job()
     times: list[float] = []
-    while sum(times) < budget:
+    while len(times) < 3 or sum(times) < budget:
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

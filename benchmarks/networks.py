@@ -1,5 +1,6 @@
 """The networks against a PCANet in PyTorch, with LinearSVC."""
 
+import time
 from collections.abc import Iterator
 from functools import partial
 
@@ -53,7 +54,7 @@ def fit_and_transform() -> Iterator[Row]:
 
 
 def efficiency() -> Iterator[Row]:
-    peak = max(_engine.measure_multiply_add_peak(_engine.Run()) for _ in range(5))
+    peak = max(_engine.multiply_add_peak(_engine.Run()) for _ in range(5))
     for name, images, net in workloads():
         first, second = net.fit(images).n_filters
         work = images.size * net.patch_size**2 * first * (1 + second)
@@ -78,18 +79,21 @@ def efficiency() -> Iterator[Row]:
 def end_to_end(name: str, net: sn.PCANet) -> Row:
     images, labels = few_shot.load(name)
     train, known, test, truth = images[::2], labels[::2], images[1::2], labels[1::2]
-    scores = {}
+    scores, svm_seconds = {}, []
 
     def ours() -> None:
         scores["ours"] = sn.SubspaceNetClassifier(net).fit(train, known).score(test, truth)
 
     def baseline() -> None:
         transform = baseline_jobs(train, net)[1]
-        svm = LinearSVC().fit(transform(train), known)
+        features, start = transform(train), time.perf_counter()
+        svm = LinearSVC().fit(features, known)
+        svm_seconds.append(time.perf_counter() - start)
         scores["baseline"] = svm.score(transform(test), truth)
 
     times = versus(seconds(ours), seconds(baseline))
-    return [f"{name} {len(train)} + {len(test)}", *times, *(f"{s:.4f}" for s in scores.values())]
+    accuracies = (f"{score:.4f}" for score in scores.values())
+    return [f"{name} {len(train)} + {len(test)}", *times, duration(min(svm_seconds)), *accuracies]
 
 
 def memory(network: type[sn.SubspaceNet], copies: int) -> Row:
@@ -109,7 +113,7 @@ def main() -> None:
     )
     table(
         "Fit and predict",
-        ["Images", "time", *ratio, "accuracy", "baseline's"],
+        ["Images", "time", *ratio, "its LinearSVC", "accuracy", "baseline's"],
         map(end_to_end, ("orl", "mnist"), (sn.PCANet(5, (4, 4), 5), sn.PCANet(7, (8, 8), 7))),
     )
     table(

@@ -1,5 +1,6 @@
 """Test data and comparisons."""
 
+import os
 from functools import cache
 from pathlib import Path
 
@@ -25,10 +26,14 @@ NETWORKS = [*PAPER_NETWORKS, sn.LDANet, sn.ICANet, sn.DCTNet, sn.RandNet]
 
 
 def shared(name):
-    """A path in the research data beside the checkout. Skips the test if it is not there."""
+    """A path in the research data beside the checkout. Skips the test if it is not there.
+
+    SUBSPACENET_REQUIRE_SHARED makes that a failure, so that a wrong path cannot turn a test off.
+    """
     path = ROOT.parent / "shared" / name
     if not path.exists():
-        pytest.skip(f"needs {name} in ../shared")
+        stop = pytest.fail if os.environ.get("SUBSPACENET_REQUIRE_SHARED") else pytest.skip
+        stop(f"needs {name} in ../shared")
     return path
 
 

@@ -104,7 +104,7 @@ def test_one_model_in_many_threads():
 
 def test_joblib_workers_share_the_cores():
     def threads():
-        from subspacenet._execution import thread_count
+        from subspacenet._input.execution import thread_count
 
         return thread_count(None)
 
@@ -168,3 +168,25 @@ def test_killing_a_save_leaves_a_whole_file(tmp_path):
         child.kill()
     assert writing
     assert len(sn.load(path).classes_) == 4
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "sn.PCANet().fit(images)",
+        "sn.PCANet().fit(lambda: iter([images]))",
+        "sn.L1TwoD2PCANet().fit(np.tile(images, (99, 1, 1)))",
+    ],
+)
+def test_a_daemon_thread_in_the_engine_at_exit(job):
+    run(f"""
+        def work():
+            while True:
+                {job}
+        class SlowExit:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.3)
+        sn.PCANet, sn.last = sn.PCANet, SlowExit()
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.3)
+    """)

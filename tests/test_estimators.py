@@ -42,7 +42,13 @@ def adapt(cls):
         return self
 
     def weighted_fit(self, X, y, sample_weight=None):
-        return fit(self, X, y, sample_weight=sample_weight)
+        asked = self.max_iter
+        if self.network is None:  # A check sets max_iter, which only the SVM takes.
+            self.max_iter = cls.max_iter
+        try:
+            return fit(self, X, y, sample_weight=sample_weight)
+        finally:
+            self.max_iter = asked
 
     names = ("transform", "predict", "decision_function")
     methods = {name: wrap(name) for name in names if hasattr(cls, name)}

@@ -1,7 +1,6 @@
 #include "subspacenet/classifier.hpp"
 
 #include "convert.hpp"
-#include "subspacenet/model_file.hpp"
 #include "subspacenet/tuning.hpp"
 
 namespace subspacenet::bindings {
@@ -12,7 +11,7 @@ py::array resized(const py::array& images, const Triple& shape, Aspect aspect) {
   py::array out(images.dtype(), std::vector<Index>{view.count, shape[0], shape[1], shape[2]});
   void* pixels = out.mutable_data();
   {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     resize(view, {shape[0], shape[1], shape[2]}, aspect, pixels);
   }
   return out;
@@ -49,36 +48,54 @@ py::tuple tune(const py::array& images, const Labels& labels, const Packed<doubl
                                "block_size"_a = Pair(block.height, block.width), "loss"_a = loss,
                                "accuracy"_a = accuracy));
   }
-  return py::make_tuple(std::move(found.classifier), candidates);
+  return py::make_tuple(std::move(found.classifier), candidates, found.converged);
 }
 
-/// Returns labels, probabilities and novelty.
-py::tuple predict(const Classifier& classifier, const py::array& images, const Run& run) {
+/// Each field of the predictions, as an array.
+py::dict predict(const Classifier& classifier, const py::array& images, const Run& run) {
   const ImageView view = view_of(images);
   std::vector<Index> labels;
   std::vector<double> probabilities;
   std::vector<double> novelty;
+  std::vector<std::uint8_t> unknown;
   for (const Prediction& one :
        run([&](const Execution& how) { return classifier.predict(view, how); })) {
     labels.push_back(one.label);
     probabilities.insert(probabilities.end(), one.probabilities.begin(), one.probabilities.end());
     novelty.push_back(one.novelty);
+    unknown.push_back(static_cast<std::uint8_t>(one.unknown));
   }
-  return py::make_tuple(to_array(std::move(labels)),
-                        to_array(std::move(probabilities),
-                                 {view.count, static_cast<Index>(classifier.labels.size())}),
-                        to_array(std::move(novelty)));
+  const auto classes = static_cast<Index>(classifier.labels.size());
+  return py::dict("label"_a = to_array(std::move(labels)),
+                  "probabilities"_a = to_array(std::move(probabilities), {view.count, classes}),
+                  "novelty"_a = to_array(std::move(novelty)),
+                  "unknown"_a = to_array(std::move(unknown)).view("?"));
 }
 
-/// Each member's (outputs, features) weights, as a view that keeps the classifier alive, and bias.
-py::list heads(const py::object& self) {
+/// For each member, its dense features or the sparse matrices that add up to them.
+py::list features(const Classifier& classifier, const py::array& images, const Run& run) {
+  const ImageView view = view_of(images);
+  py::list members;
+  for (Index m = 0; m < static_cast<Index>(classifier.members.size()); ++m) {
+    Features found = run([&](const Execution& how) { return classifier.features(m, view, how); });
+    py::list terms;
+    for (SparseRows& term : found.sparse) terms.append(to_csr(std::move(term)));
+    if (found.sparse.empty())
+      terms.append(to_array(std::move(found.dense), {found.rows, found.width}));
+    members.append(terms);
+  }
+  return members;
+}
+
+/// Each member's (features, outputs) weights, and its bias.
+py::list heads(const Classifier& classifier) {
   py::list found;
-  for (const Member& member : self.cast<const Classifier&>().members) {
-    const LinearView head = member.head.view();
-    const py::array_t<float> weights({head.outputs, head.features},
-                                     {Index{4}, 4 * padded_outputs(head.outputs)}, head.weights,
-                                     self);
-    found.append(py::make_tuple(weights, to_array(member.head.bias)));
+  for (const Member& member : classifier.members) {
+    const LinearHead& head = member.head;
+    py::array_t<float> weights({head.features(), head.outputs()});
+    for (Index j = 0; j < head.features(); ++j)
+      std::copy_n(head.weights_of(j), head.outputs(), weights.mutable_data(j));
+    found.append(py::make_tuple(weights, to_array(head.bias)));
   }
   return found;
 }
@@ -86,26 +103,27 @@ py::list heads(const py::object& self) {
 }  // namespace
 
 void bind_classifier(py::module_& module) {
-  py::enum_<Aspect>(module, "Aspect").value("stretch", Aspect::stretch).value("crop", Aspect::crop);
+  bind_enum<Aspect>(module, "Aspect", {{"stretch", Aspect::stretch}, {"crop", Aspect::crop}});
   module.def("resize", resized, "images"_a, "shape"_a, "aspect"_a);
 
-  py::enum_<SvmRoute>(module, "SvmRoute")
-      .value("auto", SvmRoute::automatic)
-      .value("gram", SvmRoute::gram)
-      .value("features", SvmRoute::features);
-  py::class_<SvmSpec>(module, "SvmSpec")
+  bind_enum<SvmRoute>(
+      module, "SvmRoute",
+      {{"auto", SvmRoute::automatic}, {"gram", SvmRoute::gram}, {"features", SvmRoute::features}});
+  bind_class<SvmSpec>(module, "SvmSpec")
       .def(py::init<double, std::vector<double>, std::vector<double>, double, int, SvmRoute>(),
            "cost"_a, "class_weights"_a, "sample_weights"_a, "tolerance"_a, "most_passes"_a,
            "route"_a);
-  py::class_<Labels>(module, "Labels")
+  bind_class<Labels>(module, "Labels")
       .def(py::init([](std::vector<std::string> names, const Packed<std::int32_t>& indices) {
              return Labels{std::move(names), to_vector(indices)};
            }),
            "names"_a, "indices"_a);
 
-  py::class_<Classifier>(module, "Classifier")
+  bind_enum<Head>(module, "Head", {{"svm", Head::svm}, {"ridge", Head::ridge}});
+  bind_model<Classifier>(module, "Classifier")
       .def_property_readonly("input", [](const Classifier& self) { return to_tuple(self.input); })
       .def_readwrite("aspect", &Classifier::aspect)
+      .def_readonly("head", &Classifier::head)
       .def_readonly("labels", &Classifier::labels)
       .def_property_readonly("heads", heads)
       .def_property_readonly("networks",
@@ -132,23 +150,16 @@ void bind_classifier(py::module_& module) {
                 run([&](const Execution& how) { return self.network_input(member, view, how); }));
           },
           "member"_a, "images"_a, "run"_a)
-      .def_property_readonly(
+      .def("features", features, "images"_a, "run"_a)
+      .def_property(
           "novelty_threshold",
-          [](const Classifier& self) { return self.calibration.novelty_threshold; })
+          [](const Classifier& self) { return self.calibration.novelty_threshold; },
+          [](Classifier& self, double threshold) {
+            if (std::isnan(threshold)) throw py::value_error("The threshold must not be NaN.");
+            self.calibration.novelty_threshold = threshold;
+          })
       .def_property_readonly("calibrated",
-                             [](const Classifier& self) { return self.calibration.measured; })
-      .def_property_readonly("mirrored",
-                             [](const Classifier& self) {
-                               std::vector<bool> flags;
-                               flags.reserve(self.members.size());
-                               for (const Member& member : self.members)
-                                 flags.push_back(member.preparation.mirrored);
-                               return flags;
-                             })
-      .def(py::pickle([](const Classifier& self) { return py::bytes(encode_model(self)); },
-                      [](const py::bytes& bytes) {
-                        return std::get<Classifier>(decode_model(std::string_view(bytes)).model);
-                      }));
+                             [](const Classifier& self) { return self.calibration.measured; });
   module.def("tune_classifier", tune, "images"_a, "labels"_a, "weights"_a, "run"_a);
   module.def("fit_classifier", fit, "network"_a, "images"_a, "labels"_a, "spec"_a, "run"_a);
 }

@@ -1,6 +1,7 @@
-// Conversions between NumPy and the engine, and the rules for the GIL.
+// Conversions between NumPy and the engine.
 #pragma once
 
+#include <pybind11/native_enum.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -9,9 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "subspacenet/buffer.hpp"
-#include "subspacenet/execution.hpp"
-#include "subspacenet/image.hpp"
+#include "run.hpp"
+#include "subspacenet/model_file.hpp"
 
 namespace subspacenet::bindings {
 
@@ -50,21 +50,40 @@ std::vector<T> to_vector(const Packed<T>& array) {
   return {array.data(), array.data() + array.size()};
 }
 
-/// Python's side of an Execution. `progress` is None or takes the finished share.
-struct Run {
-  int threads;
-  py::object progress;
+/// Values, columns, offsets and width, as SciPy's CSR has them.
+inline py::tuple to_csr(SparseRows rows) {
+  return py::make_tuple(to_array(std::move(rows.values)),
+                        rows.wide_columns.size() > 0 ? to_array(std::move(rows.wide_columns))
+                                                     : to_array(std::move(rows.columns)),
+                        to_array(std::move(rows.offsets)), rows.width);
+}
 
-  /// Calls `job(execution)` without the GIL. Ctrl-C, or an error in `progress`, cancels it.
-  template <class Job>
-  auto operator()(Job job) const {
-    const Execution execution = this->execution();
-    const py::gil_scoped_release unlocked;
-    return job(execution);
-  }
+/// Under pickle protocols 0 and 1, Python's default would build a bare pybind11 object, which
+/// aborts the process. Protocol 2's recipe works under all, or raises a TypeError.
+template <class T>
+py::class_<T> bind_class(py::module_& module, const char* name) {
+  return py::class_<T>(module, name).def("__reduce_ex__", [](const py::object& self, int) {
+    return py::handle(reinterpret_cast<PyObject*>(&PyBaseObject_Type))
+        .attr("__reduce_ex__")(self, 2);
+  });
+}
 
- private:
-  [[nodiscard]] Execution execution() const;
-};
+/// A model, which is pickled as its file.
+template <class Model>
+py::class_<Model> bind_model(py::module_& module, const char* name) {
+  return bind_class<Model>(module, name)
+      .def(py::pickle([](const Model& self) { return py::bytes(encode_model(self)); },
+                      [](const py::bytes& bytes) {
+                        return std::get<Model>(decode_model(std::string_view(bytes)).model);
+                      }));
+}
+
+template <class Enum>
+void bind_enum(py::module_& module, const char* name,
+               std::initializer_list<std::pair<const char*, Enum>> values) {
+  py::native_enum<Enum> bound(module, name, "enum.Enum");
+  for (const auto& [word, value] : values) bound.value(word, value);
+  bound.finalize();
+}
 
 }  // namespace subspacenet::bindings

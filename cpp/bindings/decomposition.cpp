@@ -17,7 +17,8 @@ py::tuple fit(const py::array& images, std::pair<double, double> etas,
     return fit_decomposition(view, {etas.first, etas.second}, spec, how);
   });
   return py::make_tuple(std::move(found.decomposition), to_array(std::move(found.variances)),
-                        found.total_variance, to_array(std::move(found.iterations)));
+                        found.total_variance, to_array(std::move(found.iterations)),
+                        found.converged);
 }
 
 py::tuple sweep(const py::array& images, const py::array& probes,
@@ -39,11 +40,10 @@ py::tuple sweep(const py::array& images, const py::array& probes,
 }  // namespace
 
 void bind_decomposition(py::module_& module) {
-  py::enum_<Deflation>(module, "Deflation")
-      .value("orthogonal", Deflation::orthogonal)
-      .value("paper", Deflation::paper);
+  bind_enum<Deflation>(module, "Deflation",
+                       {{"orthogonal", Deflation::orthogonal}, {"paper", Deflation::paper}});
 
-  py::class_<Neighbours>(module, "Neighbours")
+  bind_class<Neighbours>(module, "Neighbours")
       .def(py::init([](std::vector<Index> grid, int channel_axis,
                        const Packed<std::int64_t>& offsets, const Packed<std::int32_t>& columns,
                        const Packed<double>& weights, const Packed<std::uint8_t>& mask) {
@@ -53,16 +53,20 @@ void bind_decomposition(py::module_& module) {
            "grid"_a, "channel_axis"_a, "graph_offsets"_a, "graph_columns"_a, "graph_weights"_a,
            "mask"_a);
 
-  py::class_<DecompositionSpec>(module, "DecompositionSpec")
+  bind_class<DecompositionSpec>(module, "DecompositionSpec")
       .def(py::init<Index, double, Deflation, double, int, Neighbours>(), "components"_a, "power"_a,
            "deflation"_a, "tolerance"_a, "most_iterations"_a, "neighbours"_a);
 
-  py::class_<Decomposition>(module, "Decomposition")
+  bind_model<Decomposition>(module, "Decomposition")
       .def(py::init([](const Packed<double>& mean, const Packed<double>& components,
-                       const Packed<std::uint8_t>& mask) {
-             return Decomposition{to_vector(mean), to_vector(components), to_vector(mask)};
+                       const Packed<std::uint8_t>& mask, std::vector<Index> shape,
+                       int channel_axis) {
+             return Decomposition{to_vector(mean), to_vector(components), to_vector(mask),
+                                  std::move(shape), channel_axis};
            }),
-           "mean"_a, "components"_a, "mask"_a)
+           "mean"_a, "components"_a, "mask"_a, "shape"_a, "channel_axis"_a)
+      .def_readonly("shape", &Decomposition::shape)
+      .def_readonly("channel_axis", &Decomposition::channel_axis)
       .def_property_readonly("mean", [](const Decomposition& self) { return to_array(self.mean); })
       .def_property_readonly("mask", [](const Decomposition& self) { return to_array(self.mask); })
       .def_property_readonly("components",

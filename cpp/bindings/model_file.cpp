@@ -22,7 +22,7 @@ void translate_file_error(std::exception_ptr thrown) {
 template <class Model>
 void bind_save(py::module_& module) {
   module.def("save_model", save_model<Model>, "path"_a, "model"_a, "notes"_a,
-             py::call_guard<py::gil_scoped_release>());
+             py::call_guard<Unlocked>());
 }
 
 }  // namespace
@@ -32,13 +32,14 @@ void bind_model_file(py::module_& module) {
   bind_save<Network>(module);
   bind_save<Classifier>(module);
   bind_save<Decomposition>(module);
+  bind_save<Matcher>(module);
   module.def(
       "load_model",
       [](const std::filesystem::path& path) {
         SavedModel saved = load_model(path);
         return std::pair(std::move(saved.model), std::move(saved.notes));
       },
-      "path"_a, py::call_guard<py::gil_scoped_release>());
+      "path"_a, py::call_guard<Unlocked>());
 }
 
 }  // namespace subspacenet::bindings

@@ -1,7 +1,5 @@
-#include <algorithm>
-#include <chrono>
-
 #include "convert.hpp"
+#include "kernels/peak.hpp"
 
 namespace subspacenet::bindings {
 namespace {
@@ -25,38 +23,19 @@ ImageView view_of(const py::array& images) {
           {images.strides(0), images.strides(1), images.strides(2), images.strides(3)}};
 }
 
-Execution Run::execution() const {
-  using Clock = std::chrono::steady_clock;
-  static constexpr auto interval = std::chrono::milliseconds(50);  // Taking the GIL can be slow.
-  struct State {
-    Clock::time_point due = Clock::now() + interval;
-    double finished = 0;
-  };
-  return {threads > 0 ? threads : default_threads(),
-          [this, state = std::make_shared<State>()](double finished) {
-            state->finished = std::max(state->finished, finished);
-            if (Clock::now() < state->due) return;
-            const py::gil_scoped_acquire locked;
-            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-            if (!progress.is_none()) progress(state->finished);
-            state->due = Clock::now() + interval;
-          }};
-}
-
 }  // namespace subspacenet::bindings
 
 PYBIND11_MODULE(_engine, module) {
   using namespace subspacenet;
   using namespace subspacenet::bindings;
-  py::class_<Run>(module, "Run")
+  bind_class<Run>(module, "Run")
       .def(py::init<int, py::object>(), "threads"_a = 0, "progress"_a = py::none());
   module.def("default_threads", default_threads);
   module.def("instruction_sets", instruction_sets);
   module.def("instruction_set", instruction_set);
   module.def("use_instruction_set", use_instruction_set, "name"_a);
   module.def(
-      "measure_multiply_add_peak", [](const Run& run) { return run(measure_multiply_add_peak); },
-      "run"_a);
+      "multiply_add_peak", [](const Run& run) { return run(measure_multiply_add_peak); }, "run"_a);
   bind_network(module);
   bind_classifier(module);
   bind_decomposition(module);

@@ -25,11 +25,7 @@ py::list filters_of(const Network& network) {
 
 py::tuple transform(const Network& network, const py::array& images, const Run& run) {
   const ImageView view = view_of(images);
-  SparseRows rows = run([&](const Execution& how) { return network.transform(view, how); });
-  return py::make_tuple(to_array(std::move(rows.values)),
-                        rows.wide_columns.size() > 0 ? to_array(std::move(rows.wide_columns))
-                                                     : to_array(std::move(rows.columns)),
-                        to_array(std::move(rows.offsets)), rows.width);
+  return to_csr(run([&](const Execution& how) { return network.transform(view, how); }));
 }
 
 /// A query as plain data, which can be sent to another process.
@@ -55,7 +51,7 @@ PatchQuery query_from(const py::tuple& state) {
 }
 
 void bind_fitting(py::module_& module) {
-  py::class_<PatchQuery>(module, "PatchQuery").def(py::pickle(&query_state, &query_from));
+  bind_class<PatchQuery>(module, "PatchQuery").def(py::pickle(&query_state, &query_from));
   module.def(
       "fit_network",
       [](const py::array& images, const Packed<std::int32_t>& labels, Index classes,
@@ -78,13 +74,15 @@ void bind_fitting(py::module_& module) {
   module.def(
       "fit_network_from",
       [](const py::function& answer, const Triple& input, const NetworkSpec& spec, const Run& run) {
-        const auto source = [&answer](const PatchQuery& query) {
-          const py::gil_scoped_acquire locked;
-          return to_vector(answer(PatchQuery(query)).cast<Packed<double>>());
+        const Unlocked unlocked;
+        const auto source = [&](const PatchQuery& query) {
+          std::vector<double> sums;
+          unlocked.call(
+              answer, [&] { return py::cast(PatchQuery(query)); },
+              [&](const py::object& result) { sums = to_vector(result.cast<Packed<double>>()); });
+          return sums;
         };
-        return run([&](const Execution& how) {
-          return fit_network(source, {input[0], input[1], input[2]}, spec, how);
-        });
+        return fit_network(source, {input[0], input[1], input[2]}, spec, run.execution(unlocked));
       },
       "answer"_a, "input"_a, "spec"_a, "run"_a);
   module.def(
@@ -99,27 +97,29 @@ void bind_fitting(py::module_& module) {
 }  // namespace
 
 void bind_network(py::module_& module) {
-  py::enum_<Learner>(module, "Learner")
-      .value("pca", Learner::pca)
-      .value("sparse_pca", Learner::sparse_pca)
-      .value("2d2pca", Learner::two_d)
-      .value("l1_2d2pca", Learner::l1_two_d)
-      .value("sr_2d2pca", Learner::sparse_rows)
-      .value("sc_2d2pca", Learner::sparse_columns)
-      .value("src_2d2pca", Learner::sparse_rows_columns)
-      .value("lda", Learner::lda)
-      .value("sparse_lda", Learner::sparse_lda)
-      .value("ica", Learner::ica)
-      .value("sparse_ica", Learner::sparse_ica)
-      .value("cca", Learner::cca)
-      .value("sparse_cca", Learner::sparse_cca)
-      .value("rsspca", Learner::rsspca)
-      .value("dct", Learner::dct)
-      .value("random", Learner::random)
-      .value("mean", Learner::mean)
-      .value("given", Learner::given);
+  bind_enum<Learner>(module, "Learner",
+                     {{"pca", Learner::pca},
+                      {"sparse_pca", Learner::sparse_pca},
+                      {"2d2pca", Learner::two_d},
+                      {"l1_2d2pca", Learner::l1_two_d},
+                      {"sr_2d2pca", Learner::sparse_rows},
+                      {"sc_2d2pca", Learner::sparse_columns},
+                      {"src_2d2pca", Learner::sparse_rows_columns},
+                      {"lda", Learner::lda},
+                      {"sparse_lda", Learner::sparse_lda},
+                      {"ica", Learner::ica},
+                      {"sparse_ica", Learner::sparse_ica},
+                      {"cca", Learner::cca},
+                      {"sparse_cca", Learner::sparse_cca},
+                      {"rsspca", Learner::rsspca},
+                      {"dct", Learner::dct},
+                      {"random", Learner::random},
+                      {"mean", Learner::mean},
+                      {"given", Learner::given}});
 
-  py::class_<StageSpec>(module, "StageSpec")
+  module.def("is_sparse", is_sparse, "learner"_a);
+
+  bind_class<StageSpec>(module, "StageSpec")
       .def(py::init([](Learner learner, Pair patch, Index filters, std::vector<Index> nonzeros,
                        std::vector<double> l1_penalties, double ridge,
                        std::pair<double, double> etas, double cca_ridge, std::uint32_t seed,
@@ -136,13 +136,13 @@ void bind_network(py::module_& module) {
            "learner"_a, "patch"_a, "filters"_a, "nonzeros"_a, "l1_penalties"_a, "ridge"_a, "etas"_a,
            "cca_ridge"_a, "seed"_a, "given"_a);
 
-  py::enum_<Normalization>(module, "Normalization")
-      .value("none", Normalization::none)
-      .value("sqrt", Normalization::sqrt)
-      .value("l2", Normalization::l2)
-      .value("tied_rank", Normalization::tied_rank);
+  bind_enum<Normalization>(module, "Normalization",
+                           {{"none", Normalization::none},
+                            {"sqrt", Normalization::sqrt},
+                            {"l2", Normalization::l2},
+                            {"tied_rank", Normalization::tied_rank}});
 
-  py::class_<Encoder>(module, "Encoder")
+  bind_class<Encoder>(module, "Encoder")
       .def(py::init([](Pair block, double overlap, Normalization normalization,
                        std::vector<Index> pyramid) {
              return Encoder{
@@ -154,10 +154,10 @@ void bind_network(py::module_& module) {
                               self.normalization, self.pyramid);
       });
 
-  py::class_<NetworkSpec>(module, "NetworkSpec")
+  bind_class<NetworkSpec>(module, "NetworkSpec")
       .def(py::init<std::vector<StageSpec>, Encoder, Index>(), "stages"_a, "encoder"_a, "views"_a);
 
-  py::class_<Network>(module, "Network")
+  bind_model<Network>(module, "Network")
       .def(py::init([](const Triple& input, const std::vector<Packed<double>>& filters,
                        const Encoder& encoder, Index views) {
              Network network{{input[0], input[1], input[2]}, {}, encoder, views};

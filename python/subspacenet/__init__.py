@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ._engine import instruction_set as instruction_set
-    from ._saving import load as load
+    from ._load import load as load
     from .classifier import SubspaceNetClassifier as SubspaceNetClassifier
     from .decomposition import *  # noqa: F403
     from .matching import Matcher as Matcher
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Names load on first use, because importing scikit-learn takes longer than most jobs do.
 _EXPORTS = {
     "_engine": ["instruction_set"],
-    "_saving": ["load"],
+    "_load": ["load"],
     "classifier": ["SubspaceNetClassifier"],
     "decomposition": ["PCAL1", "RSPCA", "RSMPCA", "RSSPCA", "RSSPCACV"],
     "matching": ["Matcher", "WhitenedPCA"],

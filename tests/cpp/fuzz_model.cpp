@@ -8,7 +8,9 @@ namespace {
 
 std::string repaired(std::string bytes) {
   const std::uint64_t size = bytes.size();
-  std::memcpy(bytes.data(), "\x89SSN\r\n\x1a\n\1\0\0\0", 12);
+  const char version = bytes[8] == 1 ? 1 : 2;
+  std::memcpy(bytes.data(), "\x89SSN\r\n\x1a\n\0\0\0\0", 12);
+  bytes[8] = version;
   std::memcpy(&bytes[12], &size, 8);
   std::uint32_t crc = ~0U;
   for (std::size_t i = 0; i + 4 < size; ++i) {
@@ -34,6 +36,11 @@ void use(const Classifier& classifier) {
     if (!is_small(member.network) || classifier.input.values() > 1024) return;
   }
   CHECK(classifier.predict(Stripes(1, {9, 7, 1}).view(), {1, {}}).size() == 1);
+}
+
+void use(const Matcher& matcher) {
+  if (is_small(matcher.network))
+    CHECK(matcher.nearest(Stripes(1, matcher.network.input).view(), 1, {1, {}}).rows.size() == 1);
 }
 
 void use(const Decomposition& pca) {

@@ -1,5 +1,7 @@
 // Classifiers, decompositions and model files.
 #include <filesystem>
+#include <fstream>
+#include <iterator>
 
 #include "support.hpp"
 
@@ -75,6 +77,35 @@ void reconstructions_keep_their_scores() {
   for (std::size_t i = 0; i < scores.size(); ++i) CHECK(std::abs(again[i] - scores[i]) < 1e-8);
   save_model("pca.ssn", pca);
   CHECK(refuses([] { return load_classifier("pca.ssn"); }, "not a classifier"));
+  const auto loaded = std::get<Decomposition>(load_model("pca.ssn").model);
+  CHECK(loaded.transform(ImageView::of(images.pixels.data(), 20, {1, 198, 1})) == scores);
+  CHECK(refuses([&] { return loaded.transform(Stripes(1, {11, 9, 2}).view()); }, "another shape"));
+}
+
+void the_engine_rejects() {
+  const Stripes images(9, {24, 24, 1});
+  Classifier model = tune_classifier(images.view(), images.labels).classifier;
+  CHECK(model.head == Head::ridge);
+  const double novelty = model.predict(images.view()).front().novelty;
+  for (const double margin : {-0.01, 0.01}) {
+    model.calibration.novelty_threshold = novelty + margin;
+    CHECK(model.predict(images.view()).front().unknown == (margin < 0));
+  }
+}
+
+/// The text files hold what Python found for the last five of its digits. This is the last one.
+void a_saved_matcher_matches_as_in_python(const std::filesystem::path& stem) {
+  const std::vector<std::uint8_t> digit{0, 0, 10, 14, 8,  1,  0, 0, 0, 2, 16, 14, 6,  1,  0, 0,
+                                        0, 0, 15, 15, 8,  15, 0, 0, 0, 0, 5,  16, 16, 10, 0, 0,
+                                        0, 0, 12, 15, 15, 12, 0, 0, 0, 4, 16, 6,  4,  16, 6, 0,
+                                        0, 8, 16, 10, 8,  16, 8, 0, 0, 1, 8,  12, 14, 12, 1, 0};
+  const auto matcher = std::get<Matcher>(load_model(stem.string() + ".ssn").model);
+  const Nearest found = matcher.nearest(ImageView::of(digit.data(), 1, {8, 8, 1}), 3);
+  std::ifstream text(stem.string() + ".txt");
+  const std::vector<double> expected{std::istream_iterator<double>(text), {}};
+  const double* last = &expected.at(expected.size() - 7);
+  for (int k = 0; k < 3; ++k)
+    CHECK(std::abs(found.distances[k] - last[k]) < 1e-3 && found.rows[k] == last[3 + k]);
 }
 
 void kept_files_open(const std::filesystem::path& folder) {
@@ -92,6 +123,9 @@ void kept_files_open(const std::filesystem::path& folder) {
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   kept_files_open(argv[1]);
+  for (const char* name : {"v2-matcher", "v2-whitened"})
+    a_saved_matcher_matches_as_in_python(std::filesystem::path(argv[1]) / name);
+  the_engine_rejects();
   bad_arguments_throw();
   classifiers_learn_and_survive_saving();
   for (const std::string& name : instruction_sets()) {

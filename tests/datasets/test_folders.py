@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from subspacenet._resize import resize
+from subspacenet._input.resize import resize
 from subspacenet.datasets import load, scan
 
 

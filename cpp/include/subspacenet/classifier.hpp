@@ -6,24 +6,27 @@
 
 #include "subspacenet/linear.hpp"
 #include "subspacenet/network.hpp"
-#include "subspacenet/resize.hpp"
+#include "subspacenet/preparation.hpp"
 
 namespace subspacenet {
 
-/// What is done to a classifier's input for one of its networks.
-struct Preparation {
-  /// Resize to the network's input, and scale the pixels to a least of 0 and a mean of 1, which
-  /// removes brightness and contrast. The other two settings need this one.
-  bool normalised = false;
-  double log_knee = 0;  ///< If positive, x becomes log(1 + x / log_knee), which evens out shadows.
-  bool mirrored = false;  ///< Add the features of the left-right mirror image.
-};
-
-/// One network and the weights on its features.
+/// A preparation, a way to turn the prepared images into features, and weights on those.
+/// Its methods take images of the classifier's `input` shape.
 struct Member {
   Preparation preparation;
   Network network;
-  LinearHead head;
+  LinearHead head{};
+
+  [[nodiscard]] Features features(const ImageView& images, const Execution& run = {}) const;
+  /// Returns `head` applied to `features`, as (images.count, outputs), without storing them.
+  [[nodiscard]] std::vector<double> scores(const ImageView& images,
+                                           const Execution& run = {}) const;
+};
+
+/// How the members' weights were fitted.
+enum class Head : std::uint8_t {
+  svm,   ///< A linear SVM for each member.
+  ridge  ///< One ridge regression on all the members' features.
 };
 
 struct Calibration {
@@ -42,6 +45,7 @@ struct Prediction {
   Index label;                        ///< A place in `Classifier::labels`.
   std::vector<double> probabilities;  ///< They sum to 1, even for an image of no known class.
   double novelty;                     ///< Near 0 for a training image, and higher for a stranger.
+  bool unknown;                       ///< Whether `novelty` is above the classifier's threshold.
 };
 
 /// Its const methods may be called from many threads at once.
@@ -51,6 +55,7 @@ struct Classifier {
   std::vector<Member> members;      ///< Their scores add up.
   std::vector<std::string> labels;  ///< Each class's name, in UTF-8.
   Calibration calibration;
+  Head head = Head::svm;
 
   /// Two classes have one score, which is positive for the second. More have one each.
   [[nodiscard]] Index outputs() const;
@@ -59,15 +64,12 @@ struct Classifier {
                                            const Execution& run = {}) const;
   [[nodiscard]] std::vector<Prediction> predict(const ImageView& images,
                                                 const Execution& run = {}) const;
+  /// Returns what one member's weights multiply.
+  [[nodiscard]] Features features(Index member, const ImageView& images,
+                                  const Execution& run = {}) const;
   /// Returns the (images.count, height, width, channels) pixels that one member's network sees.
   [[nodiscard]] Buffer<float> network_input(Index member, const ImageView& images,
                                             const Execution& run = {}) const;
-};
-
-/// Each training image's place in `names`.
-struct Labels {
-  std::vector<std::string> names;
-  std::vector<std::int32_t> indices;
 };
 
 struct ClassifierFit {

@@ -6,35 +6,9 @@
 
 #include "subspacenet/execution.hpp"
 #include "subspacenet/image.hpp"
+#include "subspacenet/subspace.hpp"
 
 namespace subspacenet {
-
-/// Which of a sample's d values are neighbours, for the smoothness penalty.
-struct Neighbours {
-  /// A row-major grid of any dimension, whose sides multiply to d. If it is empty and there is no
-  /// graph, the grid is the images' own.
-  std::vector<Index> grid;
-  int channel_axis = -1;  ///< An axis of `grid` along which nothing is linked, or -1.
-
-  /// Instead of a grid: a symmetric (d, d) matrix of non-negative weights, as sorted CSR.
-  std::vector<std::int64_t> graph_offsets;
-  std::vector<std::int32_t> graph_columns;
-  std::vector<double> graph_weights;
-
-  /// Empty, or (d). Values where it is zero are ignored, even NaN, and get zero loadings.
-  std::vector<std::uint8_t> mask;
-};
-
-/// How each component is removed before the next is sought.
-enum class Deflation : std::uint8_t {
-  orthogonal,  ///< Project out the span of the components so far.
-  paper        ///< X -= X W^T W, as published. It is no projection, and can repeat a component.
-};
-
-struct Etas {
-  double sparsity = 0;    ///< eta1
-  double smoothness = 0;  ///< eta2
-};
 
 struct DecompositionSpec {
   Index components = 1;
@@ -50,8 +24,11 @@ struct Decomposition {
   std::vector<double> mean;        ///< (d)
   std::vector<double> components;  ///< (k, d), of unit length but not orthogonal.
   std::vector<std::uint8_t> mask;  ///< Empty, or (d).
+  /// The sides of one sample, which multiply to d. Empty if they are not known.
+  std::vector<Index> shape{};
+  int channel_axis = -1;  ///< The axis of `shape` that holds channels, or -1.
 
-  /// Returns (images.count, k) scores.
+  /// Returns (images.count, k) scores. The images have the fitted shape, or are flat.
   [[nodiscard]] std::vector<double> transform(const ImageView& images,
                                               const Execution& run = {}) const;
   /// Returns the (n, d) samples in the components' span that have these (n, k) scores. They are
@@ -65,6 +42,7 @@ struct DecompositionFit {
   std::vector<double> variances;  ///< (k): what each component adds to the variance in the span.
   double total_variance = 0;
   std::vector<int> iterations;  ///< (k)
+  bool converged = true;        ///< False if a component was stopped by `most_iterations`.
 };
 
 DecompositionFit fit_decomposition(const ImageView& images, Etas etas,

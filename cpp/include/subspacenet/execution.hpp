@@ -30,8 +30,4 @@ std::string instruction_set();
 /// Switches the whole process to one of `instruction_sets()`. No job may be running.
 void use_instruction_set(const std::string& name);
 
-/// Measures the float multiply-adds a second that the threads can do with that set: the limit
-/// that benchmarks compare with.
-double measure_multiply_add_peak(const Execution& run = {});
-
 }  // namespace subspacenet

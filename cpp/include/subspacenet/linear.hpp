@@ -1,34 +1,49 @@
-// Linear classifiers on sparse features.
+// Features, and linear classifiers on them.
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "subspacenet/buffer.hpp"
 #include "subspacenet/execution.hpp"
-#include "subspacenet/network.hpp"
 
 namespace subspacenet {
 
-/// scores = features * weights + bias, in someone else's memory.
-struct LinearView {
-  Index features = 0;
-  Index outputs = 0;
-  const float* weights = nullptr;  ///< (features, padded_outputs(outputs))
-  const double* bias = nullptr;    ///< (outputs)
+/// One row of features for each image: sparse, or else dense.
+struct Features {
+  Index rows = 0;
+  Index width = 0;
+  std::vector<SparseRows> sparse{};  ///< Matrices that add up, such as an image's and its mirror's.
+  Buffer<float> dense{};             ///< (rows, width), if there are no sparse matrices.
 };
 
-/// Rows of weights are padded with zeros to whole vectors.
-Index padded_outputs(Index outputs);
+/// Each image's place in `names`.
+struct Labels {
+  std::vector<std::string> names;
+  std::vector<std::int32_t> indices;
+};
 
-struct LinearHead {
-  Index features = 0;
-  Buffer<float> weights;
-  std::vector<double> bias;
+/// scores = features * weights + bias
+class LinearHead {
+ public:
+  LinearHead() = default;
+  /// All weights and biases start at zero.
+  LinearHead(Index features, Index outputs);
 
-  [[nodiscard]] LinearView view() const {
-    return {features, static_cast<Index>(bias.size()), weights.data(), bias.data()};
+  [[nodiscard]] Index features() const { return features_; }
+  [[nodiscard]] Index outputs() const { return outputs_; }
+  /// One feature's weight for each output.
+  [[nodiscard]] float* weights_of(Index feature) { return weights_.data() + feature * pitch_; }
+  [[nodiscard]] const float* weights_of(Index feature) const {
+    return weights_.data() + feature * pitch_;
   }
+
+  std::vector<double> bias;  ///< (outputs)
+
+ private:
+  Index features_ = 0, outputs_ = 0, pitch_ = 0;
+  Buffer<float> weights_;
 };
 
 /// Both routes solve the same problem. `automatic` takes the one that should finish first.
@@ -53,9 +68,5 @@ struct SvmFit {
 /// from 0. Two classes give one output, positive for class 1, and more give one output each.
 SvmFit fit_svm(const SparseView& features, const std::vector<std::int32_t>& labels,
                const SvmSpec& spec = {}, const Execution& run = {});
-
-/// Returns the (images.count, head.outputs) scores of a network's features, without storing them.
-std::vector<double> decision_scores(const Network& network, const LinearView& head,
-                                    const ImageView& images, const Execution& run = {});
 
 }  // namespace subspacenet

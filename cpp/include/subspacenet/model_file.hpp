@@ -8,18 +8,20 @@
 
 #include "subspacenet/classifier.hpp"
 #include "subspacenet/decomposition.hpp"
+#include "subspacenet/matching.hpp"
 #include "subspacenet/network.hpp"
 
 namespace subspacenet {
 
 struct SavedModel {
-  std::variant<Network, Classifier, Decomposition> model;
+  std::variant<Network, Classifier, Decomposition, Matcher> model;
   std::string notes;  ///< Kept as given. Python stores the estimator's parameters here, as JSON.
 };
 
 std::string encode_model(const Network& model, std::string_view notes = {});
 std::string encode_model(const Classifier& model, std::string_view notes = {});
 std::string encode_model(const Decomposition& model, std::string_view notes = {});
+std::string encode_model(const Matcher& model, std::string_view notes = {});
 
 /// Throws `Error` if the bytes are not a whole, unaltered model of a version that it knows.
 SavedModel decode_model(std::string_view bytes);

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "subspacenet/buffer.hpp"
-#include "subspacenet/decomposition.hpp"
 #include "subspacenet/execution.hpp"
 #include "subspacenet/image.hpp"
+#include "subspacenet/subspace.hpp"
 
 namespace subspacenet {
 
@@ -82,6 +82,9 @@ enum class Learner : std::uint8_t {
   mean,    ///< One averaging filter, which pools between two stages.
   given    ///< The caller's own.
 };
+
+/// Whether `StageSpec::sparsity` applies to this learner.
+bool is_sparse(Learner learner);
 
 /// How sparse each loading is. Give one list or neither, with one value or one for each filter.
 /// With neither, a loading keeps two fifths of its entries.

@@ -19,6 +19,7 @@ struct Candidate {
 struct TunedFit {
   Classifier classifier;
   std::vector<Candidate> candidates;  ///< Best first. The classifier's members are the first few.
+  bool converged = true;              ///< False if an SVM head was stopped before its optimum.
 };
 
 /// `weights` is empty, or has one positive weight for each image.

@@ -16,6 +16,10 @@ Index length(const Container& items) {
 constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 constexpr Index round_up(Index value, Index step) { return divide_up(value, step) * step; }
 
+constexpr double share_of(Index part, Index whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
 /// `count` numbers, from `first` up.
 inline std::vector<Index> range(Index first, Index count) {
   std::vector<Index> numbers(count);

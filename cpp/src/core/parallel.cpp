@@ -226,7 +226,7 @@ void checkpoint(const Execution& run, double finished) {
   }
 }
 
-Execution part_of(const Execution& run, double from, double to) {
+Execution progress_between(const Execution& run, double from, double to) {
   Execution part{thread_count(run), {}};
   if (run.progress) {
     part.progress = [whole = run.progress, from, to](double share) {

@@ -38,7 +38,15 @@ void share_out(Index count, Index cost, Index step, const Execution& run,
 void checkpoint(const Execution& run, double finished = 0);
 
 /// Settings for a step that takes `run`'s progress from `from` to `to`.
-Execution part_of(const Execution& run, double from, double to);
+Execution progress_between(const Execution& run, double from, double to);
+
+/// For a step that can be cancelled, but during which the whole job stays at one share.
+inline Execution progress_held_at(const Execution& run, double finished) {
+  return progress_between(run, finished, finished);
+}
+
+/// For a step that can be cancelled, but has no progress of its own to report.
+inline Execution progress_muted(const Execution& run) { return progress_held_at(run, 0); }
 
 /// Scratch space that each thread makes when it first needs it.
 template <class T>

@@ -1,11 +1,7 @@
 // Picks the kernels for this CPU.
 #include <atomic>
-#include <chrono>
 #include <cstdlib>
-#include <numeric>
 
-#include "core/index.hpp"
-#include "core/parallel.hpp"
 #include "core/require.hpp"
 #include "kernels/kernels.hpp"
 #include "subspacenet/execution.hpp"
@@ -65,15 +61,5 @@ std::vector<std::string> instruction_sets() {
 std::string instruction_set() { return kernels::active().name; }
 
 void use_instruction_set(const std::string& name) { kernels::chosen() = kernels::find(name); }
-
-double measure_multiply_add_peak(const Execution& run) {
-  std::vector<double> done(Index{16} * thread_count(run));
-  const auto start = std::chrono::steady_clock::now();
-  parallel_for(length(done), run, [&](const Task& task) {
-    done[task.index] = kernels::active().multiply_add_peak(1 << 20);
-  });
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return std::accumulate(done.begin(), done.end(), 0.0) / elapsed.count();
-}
 
 }  // namespace subspacenet

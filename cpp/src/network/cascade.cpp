@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/index.hpp"
-#include "core/pixels.hpp"
+#include "image/pixels.hpp"
 
 namespace subspacenet {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/index.hpp"
-#include "core/pixels.hpp"
 #include "core/require.hpp"
+#include "image/pixels.hpp"
 
 namespace subspacenet {
 

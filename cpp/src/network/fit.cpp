@@ -4,8 +4,8 @@
 
 #include "core/index.hpp"
 #include "core/parallel.hpp"
-#include "core/pixels.hpp"
 #include "core/require.hpp"
+#include "image/pixels.hpp"
 #include "network/checks.hpp"
 #include "network/forward.hpp"
 #include "network/learners/learners.hpp"
@@ -45,7 +45,7 @@ double share_changed(const T* a, const T* b, Size size, Index pitch) {
 Network fit_network(const PatchSource& source, Shape input, const NetworkSpec& spec,
                     const Execution& run) {
   check_spec(spec, input);
-  const Execution quiet = part_of(run, 0, 0);
+  const Execution quiet = progress_muted(run);
   Network network{input, {}, spec.encoder, spec.views};
   for (Index stage = 0; stage < length(spec.stages); ++stage) {
     const StagePatches patches(source, network, patch_of(spec, stage, input), quiet);
@@ -75,7 +75,8 @@ Network fit_network(const ImageView& images, const Classes& classes, const Netwo
       return stage == 0 ? 0 : std::pow(4.0, static_cast<double>(stage - length(spec.stages)));
     };
     const Index stage = length(query.earlier);
-    return patch_sums(images, classes, query, part_of(run, share(stage), share(stage + 1)));
+    return patch_sums(images, classes, query,
+                      progress_between(run, share(stage), share(stage + 1)));
   };
   Network network = fit_network(source, images.shape, spec, run);
   for (Index image = 0; !seen && image < images.count; ++image) {

@@ -4,8 +4,8 @@
 
 #include "core/index.hpp"
 #include "core/parallel.hpp"
-#include "core/pixels.hpp"
 #include "core/require.hpp"
+#include "image/pixels.hpp"
 #include "network/checks.hpp"
 
 namespace subspacenet {

@@ -1,8 +1,8 @@
 // Each pixel's responses and codes, for callers who want more than histograms.
 #include "core/index.hpp"
 #include "core/parallel.hpp"
-#include "core/pixels.hpp"
 #include "core/require.hpp"
+#include "image/pixels.hpp"
 #include "network/checks.hpp"
 #include "network/forward.hpp"
 

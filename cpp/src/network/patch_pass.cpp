@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/index.hpp"
-#include "core/pixels.hpp"
+#include "image/pixels.hpp"
 #include "kernels/kernels.hpp"
 
 namespace subspacenet {
@@ -51,7 +51,7 @@ PatchPass::PatchPass(const ImageView& images, const Classes& classes, const Patc
     : images_(images),
       classes_(classes),
       query_(query),
-      run_(part_of(run, 0, 1)),
+      run_(progress_between(run, 0, 1)),
       cascade_(images.shape, query.earlier, query.views, query.patch),
       planes_(query.earlier.empty() ? images.shape.channels : query.views),
       maps_(cascade_.maps_after(length(query.earlier)) / query.views),

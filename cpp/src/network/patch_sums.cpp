@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "core/index.hpp"
-#include "core/pixels.hpp"
 #include "core/require.hpp"
+#include "image/pixels.hpp"
 #include "kernels/kernels.hpp"
 #include "network/checks.hpp"
 #include "network/moments.hpp"
@@ -15,7 +15,7 @@ namespace {
 std::vector<double> moments(const PatchPass& pass, Size size) {
   const Shape patch{size.height, size.width, pass.planes()};
   const PatchMoments plan(pass.layout(), patch, pass.capacity());
-  const Execution step = part_of(pass.run(), 0, 0);
+  const Execution step = progress_muted(pass.run());
   return pass.sum(
       PatchMoments::result_size(patch),
       [&](Index i) { return i == 0                ? 0

@@ -38,14 +38,14 @@ class PatchSamples : public Samples {
   PatchSamples(const PatchSource& source, PatchQuery query, Matrix scatter)
       : source_(source), query_(std::move(query)), scatter_(std::move(scatter)) {}
 
-  double aim(const Vector& w, const Deflator& deflator) override {
+  double score(const Vector& w, const Deflator& deflator) override {
     const Vector deflated = deflator.apply(w);
     query_.directions.assign(deflated.begin(), deflated.end());
     return std::sqrt(std::max(0.0, deflated.dot(scatter_ * deflated)));
   }
-  Vector pull(const Deflator& deflator) override {
-    const Vector pull = ask(source_, query_, scatter_.rows());
-    return deflator.apply_transposed(pull, times(deflator.basis(), pull));
+  Vector gradient(const Deflator& deflator) override {
+    const Vector sum = ask(source_, query_, scatter_.rows());
+    return deflator.apply_transposed(sum, times(deflator.basis(), sum));
   }
 
  private:

@@ -32,7 +32,8 @@ class StagePatches {
   /// Of the responses to these zero-sum filters, laid out as `unmixing` takes them.
   [[nodiscard]] Matrix fourth_moments(const Matrix& filters) const;
 
-  /// The patches, or their columns (vertical) or rows (horizontal), as samples. A pull is a pass.
+  /// The patches, or their columns (vertical) or rows (horizontal), as samples. A gradient is a
+  /// pass.
   [[nodiscard]] std::unique_ptr<Samples> whole() const;
   [[nodiscard]] std::unique_ptr<Samples> lines(Axis axis) const;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "subspace/matrix.hpp"
-#include "subspacenet/decomposition.hpp"
+#include "subspacenet/subspace.hpp"
 
 namespace subspacenet {
 

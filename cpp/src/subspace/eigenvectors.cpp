@@ -6,6 +6,8 @@
 #include <random>
 
 #include "core/parallel.hpp"
+#include "core/require.hpp"
+#include "subspacenet/subspace.hpp"
 
 namespace subspacenet {
 namespace {
@@ -68,11 +70,11 @@ Eigenpairs lanczos(const std::function<Vector(const Vector&)>& multiply, Index s
 
 }  // namespace
 
-Eigenpairs leading_eigenpairs(const Matrix& matrix, Index count, const Execution& run) {
+Eigenpairs leading_eigenpairs(const MatrixView& matrix, Index count, const Execution& run) {
   const Index size = matrix.rows();
   constexpr Index largest_at_once = 700;  // Eigen's solver cannot be cancelled.
   if (size <= std::min(64 + 4 * count, largest_at_once)) return largest(Solver(matrix), count);
-  const Execution quiet = part_of(run, 0, 0);
+  const Execution quiet = progress_muted(run);
   const auto multiply = [&](const Vector& x) {
     Vector product(size);
     share_out(size, size, 8, quiet, [&](Index first, Index rows) {
@@ -81,6 +83,15 @@ Eigenpairs leading_eigenpairs(const Matrix& matrix, Index count, const Execution
     return product;
   };
   return leading_eigenpairs(multiply, size, count, run);
+}
+
+Spectrum leading_spectrum(const double* matrix, Index size, Index count, const Execution& run) {
+  require(matrix != nullptr && count > 0 && count <= size, "A matrix of size ", size,
+          " does not have ", count, " eigenvalues.");
+  const Eigen::Map<const Matrix> square(matrix, size, size);
+  require(square.diagonal().allFinite(), "The matrix contains NaN or infinity.");
+  const Eigenpairs pairs = leading_eigenpairs(square, count, run);
+  return {flatten(pairs.values), flatten(pairs.vectors)};
 }
 
 Matrix whitening(const Matrix& covariance, double ridge, const Execution& run) {

@@ -13,7 +13,7 @@ struct Eigenpairs {
   Matrix vectors;  ///< One in each row.
 };
 
-Eigenpairs leading_eigenpairs(const Matrix& matrix, Index count, const Execution& run);
+Eigenpairs leading_eigenpairs(const MatrixView& matrix, Index count, const Execution& run);
 
 /// The same for a matrix that is known only by its product with a vector.
 Eigenpairs leading_eigenpairs(const std::function<Vector(const Vector&)>& multiply, Index size,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <vector>
 
 #include "subspacenet/image.hpp"
 
@@ -11,6 +12,16 @@ using Vector = Eigen::VectorXd;
 /// Row-major, like every buffer of the API. A set of vectors is a matrix with one in each row.
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using MatrixView = Eigen::Ref<const Matrix>;
+
+/// Views row-major values, and copies them out again.
+inline MatrixView rows_of(const std::vector<double>& values, Index columns) {
+  return Eigen::Map<const Matrix>(values.data(), static_cast<Index>(values.size()) / columns,
+                                  columns);
+}
+template <class Dense>
+std::vector<double> flatten(const Dense& dense) {
+  return {dense.data(), dense.data() + dense.size()};
+}
 
 /// rows * x
 Vector times(const MatrixView& rows, const Vector& x);

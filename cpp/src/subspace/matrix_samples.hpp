@@ -14,29 +14,29 @@ std::unique_ptr<CoarseMatrix> coarse_if_useful(const SampleMatrix& exact, double
                                                const Execution& run);
 
 /// The L1 objective needs only the scores' signs and their length. Both come from the coarse
-/// matrix, and a score whose sign that leaves in doubt is computed exactly. The coarse matrix is
+/// matrix, and a score whose sign that leaves uncertain is computed exactly. The coarse matrix is
 /// applied to each step of w, so its error shrinks with the change that the solver is testing.
 class MatrixSamples : public Samples {
  public:
   /// `coarse` may be null. `tolerance` is the fit's, and says how well the length must be known.
   MatrixSamples(const SampleMatrix& exact, const CoarseMatrix* coarse, double power,
                 double tolerance, const Execution& run);
-  double aim(const Vector& w, const Deflator& deflator) override;
-  RoughLength aim_roughly(const Vector& w, const Deflator& deflator) override;
-  Vector pull(const Deflator& deflator) override;
+  double score(const Vector& w, const Deflator& deflator) override;
+  RoughLength score_roughly(const Vector& w, const Deflator& deflator) override;
+  Vector gradient(const Deflator& deflator) override;
 
  private:
   void follow(const Deflator& deflator);
-  std::optional<double> aim_coarsely(const Vector& w, const Vector& removed);
+  std::optional<double> score_coarsely(const Vector& w, const Vector& removed);
 
   const SampleMatrix& exact_;
   const CoarseMatrix* coarse_;
   double power_, tolerance_;
   Execution run_;
   Matrix basis_scores_;  ///< B X^T, which moves half of deflation from the pixels to the samples.
-  Vector aimed_;
-  CoarseScores undeflated_;  ///< Of `aimed_`.
-  Vector scores_, weights_, pull_;
+  Vector direction_;
+  CoarseScores undeflated_;  ///< Of `direction_`.
+  Vector scores_, weights_, gradient_;
 };
 
 }  // namespace subspacenet

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "subspace/matrix.hpp"
-#include "subspacenet/decomposition.hpp"
+#include "subspacenet/subspace.hpp"
 
 namespace subspacenet {
 
@@ -29,8 +29,8 @@ class Penalty {
 
 void check_etas(Etas etas);
 
-/// Moves the unit vector w by the pull v. Returns false, and leaves w, if nothing pulls it.
-/// `penalty` may be null when there is no smoothing.
+/// Updates the unit vector w from the gradient v. Returns false, and leaves w, if the update is
+/// zero. `penalty` may be null when there is no smoothing.
 bool penalised_step(const Penalty* penalty, Etas etas, Vector v, Vector& w, const Execution& run);
 
 }  // namespace subspacenet

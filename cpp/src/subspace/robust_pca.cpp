@@ -23,25 +23,29 @@ RobustComponents robust_components(Samples& samples, const Matrix& starts,
   const Index count = starts.rows();
   RobustComponents found{starts, {}};
   Deflator deflator(options.deflation, count, starts.cols());
-  const Execution within = part_of(run, 0, 0);
+  const Execution within = progress_muted(run);
   for (Index k = 0; k < count; ++k) {
     Vector w = starts.row(k);
-    double size = samples.aim_roughly(w, deflator).value;
+    double size = samples.score_roughly(w, deflator).value;
     int iteration = 0;
-    while (iteration < options.most_iterations) {
+    bool settled = false;
+    while (!settled && iteration < options.most_iterations) {
       checkpoint(run, static_cast<double>(k) / static_cast<double>(count));
       ++iteration;
       const Vector last = w;
-      if (!penalised_step(options.penalty, options.etas, samples.pull(deflator), w, within)) break;
-      const RoughLength rough = samples.aim_roughly(w, deflator);
+      settled =
+          !penalised_step(options.penalty, options.etas, samples.gradient(deflator), w, within);
+      if (settled) break;
+      const RoughLength rough = samples.score_roughly(w, deflator);
       double before = std::exchange(size, rough.value);
       const auto excess = [&] { return std::abs(size - before) - options.tolerance * before; };
-      if (std::abs(excess()) < rough.doubt) {
-        before = samples.aim(last, deflator);
-        size = samples.aim(w, deflator);
+      if (std::abs(excess()) < rough.error_bound) {
+        before = samples.score(last, deflator);
+        size = samples.score(w, deflator);
       }
-      if (excess() <= 0) break;
+      settled = excess() <= 0;
     }
+    found.converged = found.converged && settled;
     deflator.remove(w);
     found.components.row(k) = w;
     found.iterations.push_back(iteration);

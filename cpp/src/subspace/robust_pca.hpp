@@ -10,7 +10,7 @@ namespace subspacenet {
 
 struct RoughLength {
   double value;
-  double doubt;  ///< The most by which its change from the last length can be wrong.
+  double error_bound;  ///< The most by which its change from the last length can be wrong.
 };
 
 /// Centred samples, one in each row. X stands for them after deflation.
@@ -18,13 +18,13 @@ class Samples {
  public:
   virtual ~Samples() = default;
   /// Takes w as the current direction, and returns |X w|.
-  virtual double aim(const Vector& w, const Deflator& deflator) = 0;
+  virtual double score(const Vector& w, const Deflator& deflator) = 0;
   /// The same, but the length may be an estimate.
-  virtual RoughLength aim_roughly(const Vector& w, const Deflator& deflator) {
-    return {aim(w, deflator), 0};
+  virtual RoughLength score_roughly(const Vector& w, const Deflator& deflator) {
+    return {score(w, deflator), 0};
   }
   /// The objective's gradient at the current direction: X^T sign(X w) for the L1 norm.
-  virtual Vector pull(const Deflator& deflator) = 0;
+  virtual Vector gradient(const Deflator& deflator) = 0;
 };
 
 struct RobustOptions {
@@ -38,6 +38,7 @@ struct RobustOptions {
 struct RobustComponents {
   Matrix components;  ///< Of unit length, one in each row.
   std::vector<int> iterations;
+  bool converged = true;
 };
 
 /// Finds one component from each row of `starts`.

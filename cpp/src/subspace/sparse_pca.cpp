@@ -14,7 +14,7 @@ SparseLoadings::SparseLoadings(const Matrix& covariance, std::vector<SparsityGoa
     : covariance_(covariance / leading_eigenpairs(covariance, 1, run).values[0]),
       gram_(covariance_ + ridge * Matrix::Identity(covariance.rows(), covariance.cols())),
       goals_(std::move(goals)),
-      run_(part_of(run, 0, 0)) {}
+      run_(progress_muted(run)) {}
 
 Matrix SparseLoadings::regress(const Matrix& dense) const {
   Matrix sparse(dense.rows(), dense.cols());

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from .._text import printable
+from .._io.text import printable
 from .decompose import decompose
 from .demo import demo
 from .evaluate import evaluate

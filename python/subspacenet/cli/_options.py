@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from .._arrays import Array
+    from .._input.arrays import Array
     from ..classifier import SubspaceNetClassifier
     from ..datasets import ImageSource
     from ..networks import SubspaceNet
@@ -82,14 +82,6 @@ def load_data(
 
     options = reading(size, mode, aspect, jobs)
     return datasets.load(data, pattern=pattern, verbose=interactive(), **options)
-
-
-def load_model(path: Path) -> Any:
-    """A saved estimator, or a saved matcher's network."""
-    from .._saving import load
-
-    model = load(path)
-    return model.network_ if hasattr(model, "gallery_") else model
 
 
 def scan_for(

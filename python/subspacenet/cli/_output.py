@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
-from .._text import printable, write_csv
+from .._io.text import printable, write_csv
 
 
 def interactive() -> bool:

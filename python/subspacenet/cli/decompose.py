@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .._files import check_writable, replacing
-from .._text import write_csv
+from .._io.files import check_writable, replacing
+from .._io.text import write_csv
+from ._facts import describe, print_facts
 from ._options import (
     Aspect,
     AspectOption,
@@ -21,10 +22,9 @@ from ._options import (
     reading,
 )
 from ._output import interactive
-from .show import describe, print_facts
 
 if TYPE_CHECKING:
-    from .._arrays import Array
+    from .._input.arrays import Array
     from ..datasets import ImageSource
     from ..decomposition import RSSPCA
 
@@ -65,6 +65,8 @@ def decompose(
       subspacenet decompose faces/ -o eigenfaces/ -n 30 --eta1 0.001 --eta2 1
     """
     _check_folder(output)
+    import numpy as np
+
     from .. import datasets
     from ..decomposition import RSSPCA, RSSPCACV
 
@@ -83,7 +85,7 @@ def decompose(
 
     output.mkdir(exist_ok=True)
     model.save(output / "model.ssn")
-    _write_scores(output / "scores.csv", source, model.transform(images))
+    _write_scores(output / "scores.csv", source, np.asarray(model.transform(images)))
     _draw(output, model, images)
     print_facts(describe(model), as_json)
 
@@ -104,11 +106,12 @@ def _write_scores(path: Path, source: "ImageSource", scores: "Array") -> None:
 
 def _draw(folder: Path, model: "RSSPCA", images: "Array") -> None:
     from .. import plots
+    from ..decomposition import RSSPCACV
 
     plots.save(plots.components(model), folder / "components.png")
     plots.save(plots.reconstructions(model, images), folder / "reconstructions.png")
     surface = folder / "eta-surface.png"
-    if hasattr(model, "scores_"):
+    if isinstance(model, RSSPCACV):
         plots.save(plots.eta_surface(model), surface)
     else:
         surface.unlink(missing_ok=True)  # An earlier run's would pass for this model's.

@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from .._files import check_writable, replacing
-from .._text import printable
+from .._io.files import check_writable, replacing
+from .._io.text import printable
 from . import _options as options
 from ._output import interactive, print_json
 
@@ -41,25 +41,33 @@ def features(
         raise typer.BadParameter("--output must end in .npz.")
     check_writable(output, inputs=paths)
 
-    from .. import datasets
-    from .._batches import batches
-    from .._sparse_file import write_sparse_rows
+    from .. import _engine, datasets
+    from .._input.batches import batches
+    from .._input.execution import thread_count
+    from .._io.sparse_file import write_sparse_rows
+    from .._io.sparse_rows import from_parts, side_by_side
 
+    model: _engine.Network | _engine.Classifier
     if model_file:
-        model = options.load_model(model_file)
-        if not hasattr(model, "input_shape_"):
+        saved = _engine.load_model(model_file)[0]
+        if isinstance(saved, _engine.Decomposition):
             raise ValueError(f"{model_file} is a decomposition, which has no network features.")
-        rule = getattr(model, "aspect", aspect.value)
-        images = options.scan_for(paths, model.input_shape_, rule, jobs)
+        model = saved.network if isinstance(saved, _engine.Matcher) else saved
+        rule = model.aspect.name if isinstance(model, _engine.Classifier) else aspect.value
+        images = options.scan_for(paths, model.input, rule, jobs)
     else:
-        model = options.make_network(network or "SR2D2PCANet", options.parse_settings(settings))
+        learner = options.make_network(network or "SR2D2PCANet", options.parse_settings(settings))
         images = datasets.scan(paths, **options.reading(size, mode, aspect, jobs))
-        model.set_params(n_jobs=jobs).fit(images, images.labels)
-    model.set_params(n_jobs=jobs)
-    parts = (
-        model._features(batch.reshape(*batch.shape[:3], -1))
-        for batch in batches(images, "Extracting features", interactive())
-    )
+        model = learner.set_params(n_jobs=jobs).fit(images, images.labels).to_engine()
+    run = _engine.Run(thread_count(jobs))
+
+    def rows_of(batch: Any) -> Any:
+        pixels = batch.reshape(*batch.shape[:3], -1)
+        if isinstance(model, _engine.Classifier):
+            return side_by_side(model.features(pixels, run))
+        return from_parts(model.transform(pixels, run))
+
+    parts = map(rows_of, batches(images, "Extracting features", interactive()))
     labels = {} if images.labels is None else {"labels": images.labels}
     with replacing(output) as temporary:
         rows, columns = write_sparse_rows(temporary, parts, {"names": images.names, **labels})

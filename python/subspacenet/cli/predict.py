@@ -35,7 +35,7 @@ def predict(
     if as_json and as_csv:
         raise typer.BadParameter("Choose --json or --csv.")
     from .. import _engine  # The estimators would bring scikit-learn, which loads slowly.
-    from .._rejection import warn_if_uncalibrated
+    from .._io.rejection import warn_if_uncalibrated
 
     model, _ = _engine.load_model(model_file)
     if not isinstance(model, _engine.Classifier):
@@ -43,26 +43,25 @@ def predict(
     images = options.scan_for(paths, model.input, model.aspect.name, jobs)
     if reject and threshold is None:
         warn_if_uncalibrated(model)
-    if threshold is None:
-        threshold = model.novelty_threshold if reject else math.inf
+    else:
+        model.novelty_threshold = math.inf if threshold is None else threshold
     header = ["path", "label", "novelty", "probability"][: 4 if model.calibrated else 3]
-    rows = (row[: len(header)] for row in _rows(model, images, threshold, jobs))
+    rows = (row[: len(header)] for row in _rows(model, images, jobs))
     print_rows(header, rows, as_json, as_csv)
 
 
-def _rows(
-    model: "Classifier", images: "ImageSource", threshold: float, jobs: int | None
-) -> Iterator[list[object]]:
-    from .._batches import batches
+def _rows(model: "Classifier", images: "ImageSource", jobs: int | None) -> Iterator[list[object]]:
     from .._engine import Run
-    from .._execution import thread_count
+    from .._input.batches import batches
+    from .._input.execution import thread_count
     from ._output import watching_long_job
 
     run, labels, names = Run(thread_count(jobs)), model.labels, iter(images.names)
     for batch in batches(images, "Classifying", watching_long_job(images.shape)):
-        results = model.predict(batch.reshape(*batch.shape[:3], -1), run)
-        for best, probabilities, novelty in zip(*results, strict=True):
-            if novelty > threshold:
+        found = model.predict(batch.reshape(*batch.shape[:3], -1), run)
+        fields = (found[name] for name in ("label", "probabilities", "novelty", "unknown"))
+        for best, probabilities, novelty, unknown in zip(*fields, strict=True):
+            if unknown:
                 yield [next(names), "unknown", float(novelty), None]
             else:
                 yield [next(names), labels[best], float(novelty), float(probabilities[best])]

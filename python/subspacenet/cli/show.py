@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .._text import printable
-from ._options import Aspect, Json, ModelFile, load_model, scan_for
-from ._output import print_json
+from ._facts import describe, print_facts
+from ._options import Aspect, Json, ModelFile, scan_for
 
 if TYPE_CHECKING:
-    from .._arrays import Array
-
-_MOST_LISTED = 12
+    from .._input.arrays import Array
 
 
 class Picture(StrEnum):
@@ -61,7 +58,12 @@ def show(
     """
     if output is None and (image or draw):
         raise typer.BadParameter("Name the picture's file with -o.")
-    model = load_model(model_file)
+    from .._load import load
+    from ..matching import Matcher
+
+    model = load(model_file)
+    if isinstance(model, Matcher):
+        model = model.network_
     if output is not None:
         from .. import plots
 
@@ -69,16 +71,18 @@ def show(
         picture = _choose(model, draw, with_image=image is not None)
         inputs = []
         if image is not None:
-            batch = _read(image, model, getattr(model, "aspect", aspect.value))
+            batch = _read(image, model, aspect.value)
             inputs = [batch if picture is Picture.reconstructions else batch[0]]
         plots.save(getattr(plots, picture.name)(model, *inputs), output)
     print_facts(describe(model), as_json)
 
 
 def _choose(model: Any, wanted: Picture | None, with_image: bool) -> Picture:
-    if hasattr(model, "components_"):
+    from ..decomposition import RSSPCA, RSSPCACV
+
+    if isinstance(model, RSSPCA):
         offered = [Picture.components, Picture.reconstructions]
-        offered += [Picture.eta_surface] if hasattr(model, "scores_") else []
+        offered += [Picture.eta_surface] if isinstance(model, RSSPCACV) else []
     else:
         offered = [Picture.filters, Picture.responses, Picture.codes]
     picture = wanted or next(p for p in offered if (p in _OF_AN_IMAGE) == with_image)
@@ -93,13 +97,17 @@ def _read(path: Path, model: Any, aspect: str) -> "Array":
     """Return a batch of one image, in the size and layout that the model was fitted to."""
     import numpy as np
 
-    from .._arrays import channels_last
+    from .._input.arrays import channels_last
+    from ..classifier import SubspaceNetClassifier
+    from ..decomposition import RSSPCA
 
-    axis = getattr(getattr(model, "network", model), "channel_axis", None)
-    if hasattr(model, "components_"):
-        shape = channels_last(model.mean_.reshape(1, *model._grid), axis).shape[1:]
-    else:
-        shape = model.input_shape_
+    shape, axis = model.input_shape_, model.channel_axis
+    if isinstance(model, RSSPCA):
+        shape = channels_last(model.mean_.reshape(1, *shape), axis).shape[1:]
+    elif isinstance(model, SubspaceNetClassifier):
+        aspect = model.aspect
+        if axis is None and model.network is not None:
+            axis = model.network.channel_axis
     if len(shape) != 3 or shape[0] == 1 or shape[2] not in (1, 3):
         raise ValueError(
             "This model was not fitted to grey or colour images, so it takes no IMAGE."
@@ -108,58 +116,3 @@ def _read(path: Path, model: Any, aspect: str) -> "Array":
     if len(source) != 1:
         raise ValueError(f"{path} holds {len(source)} images. Give one.")
     return source[:1] if axis is None else np.moveaxis(source[:1].reshape(1, *shape), -1, axis)
-
-
-def describe(model: Any) -> dict[str, Any]:
-    """The facts about any fitted estimator, in JSON's types."""
-    facts: dict[str, Any] = {"model": type(model).__name__}
-    if hasattr(model, "components_"):
-        return facts | {
-            "input_shape": list(model._grid),
-            "n_components": len(model.components_),
-            "eta1": float(getattr(model, "eta1_", model.eta1)),
-            "eta2": float(getattr(model, "eta2_", model.eta2)),
-            "zero_loadings": float((model.components_ == 0).mean()),
-            # A file that was saved from C++ does not hold this.
-            "explained_variance": float(model.explained_variance_ratio_.sum())
-            if hasattr(model, "explained_variance_ratio_")
-            else None,
-        }
-    facts["input_shape"] = list(model.input_shape_)
-    if hasattr(model, "networks_"):
-        return facts | {
-            "aspect": model.aspect,
-            "n_classes": len(model.classes_),
-            "classes": model.classes_.tolist(),
-            "networks": [describe(network) for network in model.networks_],
-        }
-    return facts | {
-        "n_filters": [len(bank) for bank in model.filters_],
-        "patch_size": [list(bank.shape[1:3]) for bank in model.filters_],
-        "n_features": model.n_features_out_,
-    }
-
-
-def print_facts(facts: dict[str, Any], as_json: bool, indent: str = "") -> None:
-    if as_json:
-        print_json(facts)
-        return
-    for name, value in facts.items():
-        if name == "networks":
-            for number, network in enumerate(value, 1):
-                print(f"network {number}")
-                print_facts(network, False, indent="  ")
-        elif value is not None:
-            print(f"{indent + name:20}{_spelled(name, value)}")
-
-
-def _spelled(name: str, value: Any) -> str:
-    if name == "input_shape":
-        return "x".join(map(str, value))
-    if name == "patch_size":
-        return ", ".join(f"{height}x{width}" for height, width in value)
-    if isinstance(value, list):
-        return ", ".join(map(printable, value[:_MOST_LISTED])) + ", ..." * (
-            len(value) > _MOST_LISTED
-        )
-    return f"{value:.4g}" if isinstance(value, float) else printable(value)

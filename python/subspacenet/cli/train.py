@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from .._files import check_writable
-from .._text import printable
+from .._io.files import check_writable
+from .._io.text import printable
 from . import _options as options
 from ._output import interactive, print_json
 

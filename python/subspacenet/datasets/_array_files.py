@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from .._arrays import Array
+from .._input.arrays import Array
 from ._refusals import check_unpacked, reading
 
 _IDX_NAME = r"(idx[2-4]-\w+|\.idx[2-4]?)(\.gz)?"

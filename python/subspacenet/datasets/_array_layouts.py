@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import Array, real_array
+from .._input.arrays import Array, real_array
 from ._array_files import read_arrays
 from ._listing import Header, Listing, Size, Unlabelled
 

@@ -3,8 +3,8 @@
 import os
 from typing import Any, NamedTuple
 
-from .._arrays import Array
-from .._files import FilePath
+from .._input.arrays import Array
+from .._io.files import FilePath
 from ._load import load
 
 

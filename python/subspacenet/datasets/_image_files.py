@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 
-from .._arrays import Array
+from .._input.arrays import Array
 from ._listing import Header, Size
 from ._refusals import MAX_IMAGE_BYTES, check_start, reading
 from ._strays import HEIC_START

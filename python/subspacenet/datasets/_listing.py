@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from .._arrays import Array
+from .._input.arrays import Array
 
 Size: TypeAlias = tuple[int, int]
 

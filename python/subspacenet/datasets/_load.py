@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .._arrays import Array
-from .._files import FilePath
-from .._parameters import choice, window
-from .._resize import engine_aspect
+from .._input.arrays import Array
+from .._input.parameters import choice, window
+from .._input.resize import engine_aspect
+from .._io.files import FilePath
 from ._array_files import ARRAY_NAME
 from ._array_layouts import list_arrays
 from ._image_files import EncodedImage

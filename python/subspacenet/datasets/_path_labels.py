@@ -7,7 +7,7 @@ from os.path import commonprefix
 
 import numpy as np
 
-from .._arrays import Array
+from .._input.arrays import Array
 from ._listing import Unlabelled
 from ._refusals import UnreadableError
 from ._trees import File

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL.Image import DecompressionBombWarning
 
-from .._arrays import Array
-from .._execution import progress_bar, thread_count
-from .._resize import resize
+from .._input.arrays import Array
+from .._input.execution import progress_bar, thread_count
+from .._input.resize import resize
 from ._array_layouts import StoredImage
 from ._listing import Item, Listing, Size, Unlabelled
 from ._refusals import GIB, MAX_BYTES

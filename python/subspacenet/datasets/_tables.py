@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import Array
+from .._input.arrays import Array
 from ._listing import Unlabelled
 from ._strays import IMAGE_NAME
 from ._trees import File

@@ -1,6 +1,7 @@
 """The transformers over the engine's one RSSPCA solver."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
@@ -9,13 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _engine
-from .._arrays import Array, channels_last, real_array, unflatten
-from .._execution import running
-from .._parameters import choice, integer, real
-from .._saving import Saveable
+from .._input.arrays import Array, channels_last, real_array, unflatten
+from .._input.columns import check_columns
+from .._input.execution import running
+from .._input.parameters import choice, integer, real
+from .._io.saving import Saveable
 
 
 @dataclass(repr=False, eq=False)
@@ -51,6 +54,8 @@ class RSSPCA(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     components_ : (n_components, n_features) array
         Unit rows, in the samples' row-major order. They are not orthogonal.
     mean_ : (n_features,) array
+    input_shape_ : tuple
+        The shape of one sample, after `image_shape`.
     explained_variance_, explained_variance_ratio_ : (n_components,) arrays
         What each component adds to the variance in the span of those before it.
     n_iter_ : int
@@ -82,15 +87,22 @@ class RSSPCA(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Find the components of (n, ...) samples."""
-        return self._fit(real_array(X), (real("eta1", self.eta1), real("eta2", self.eta2)))
+        self._fit(real_array(X), (real("eta1", self.eta1), real("eta2", self.eta2)))
+        check_columns(self, X, reset=True)
+        return self
 
     def transform(self, X: ArrayLike) -> Array:
         """Return the (n, n_components) scores."""
-        fitted = self._engine_model()
+        fitted = self.to_engine()
+        check_columns(self, X)
         samples = unflatten(real_array(X), None)
-        if samples.ndim > 2 and len(self._grid) > 1 and samples.shape[1:] != self._grid:
+        if (
+            samples.ndim > 2
+            and len(self.input_shape_) > 1
+            and samples.shape[1:] != self.input_shape_
+        ):
             raise ValueError(
-                f"The samples have shape {samples.shape[1:]}, but fit saw {self._grid}."
+                f"The samples have shape {samples.shape[1:]}, but fit saw {self.input_shape_}."
             )
         if math.prod(samples.shape[1:]) != self.n_features_in_:
             raise ValueError(
@@ -102,7 +114,7 @@ class RSSPCA(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     def inverse_transform(self, X: ArrayLike) -> Array:
         """Return least-squares reconstructions from scores, in the shape that fit was given."""
-        fitted = self._engine_model()
+        fitted = self.to_engine()
         scores = real_array(X)
         if scores.shape[1:] != (len(self.components_),):
             raise ValueError(f"Expected (n, {len(self.components_)}) scores, not {scores.shape}.")
@@ -113,13 +125,16 @@ class RSSPCA(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         samples = unflatten(data, self.image_shape)
         spec = self._spec(samples, smooths=etas[1] > 0)
         with running("Finding components", self.n_jobs, self.verbose) as run:
-            fitted, variances, total, iterations = _engine.fit_decomposition(
+            fitted, variances, total, iterations, converged = _engine.fit_decomposition(
                 engine_view(samples), etas, spec, run
             )
+        if not converged:
+            message = f"A component was still moving after max_iter={self.max_iter} iterations."
+            warnings.warn(f"{message} Raise max_iter or tol.", ConvergenceWarning, stacklevel=3)
         self.explained_variance_, self.explained_variance_ratio_ = variances, variances / total
         self.component_iterations_, self.n_iter_ = iterations, int(iterations.max())
-        self.sample_shape_, self._grid = data.shape[1:], samples.shape[1:]
-        return self._adopt(fitted)
+        self.sample_shape_ = data.shape[1:]
+        return self.from_engine(fitted)
 
     def _spec(self, samples: Array, smooths: bool) -> _engine.DecompositionSpec:
         if self.image_shape is None and self.graph is None:
@@ -171,18 +186,29 @@ class RSSPCA(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             )
         return mask.ravel()
 
-    _from_engine = ("components_", "mean_", "_mask")
+    _diagnostics = (
+        "sample_shape_",
+        "explained_variance_",
+        "explained_variance_ratio_",
+        "component_iterations_",
+        "n_iter_",
+    )
 
-    def _adopt(self, model: _engine.Decomposition) -> Self:
+    def from_engine(self, model: _engine.Decomposition) -> Self:
         self.components_, self.mean_, self._mask = model.components, model.mean, model.mask
         self.n_components_, self.n_features_in_ = self.components_.shape
-        if not hasattr(self, "sample_shape_"):
-            self.sample_shape_ = self._grid = self.mean_.shape
+        self.input_shape_ = tuple(model.shape) or self.mean_.shape
+        self._channel_side = model.channel_axis
+        if not hasattr(self, "sample_shape_"):  # The model was fitted in C++.
+            self.sample_shape_ = self.input_shape_
+            self.channel_axis = model.channel_axis + 1 or None
         return self
 
-    def _engine_model(self) -> _engine.Decomposition:
+    def to_engine(self) -> _engine.Decomposition:
         check_is_fitted(self)
-        return _engine.Decomposition(self.mean_, self.components_, self._mask)
+        return _engine.Decomposition(
+            self.mean_, self.components_, self._mask, self.input_shape_, self._channel_side
+        )
 
     @property
     def _n_features_out(self) -> int:

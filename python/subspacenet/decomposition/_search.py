@@ -6,18 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from itertools import product
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _engine
-from .._arrays import Array, real_array, unflatten
-from .._execution import running, thread_count
-from .._labels import Labels
-from .._parameters import choice, integer, one_or_many, real
+from .._input.arrays import Array, real_array, unflatten
+from .._input.columns import check_columns
+from .._input.execution import running, thread_count
+from .._input.labels import Labels
+from .._input.parameters import choice, integer, one_or_many, real
 from ._rsspca import RSSPCA, engine_view
-from ._scores import neighbour_margin, residual_norms
+from .scores import neighbour_margin, residual_norms
 
 _RECOGNITION_GRID = (0, 0.1, 0.5, 1.5, 5), (0, 1e-4, 3e-4, 1e-3, 4e-3, 0.012, 0.04, 0.12)
 _RECONSTRUCTION_GRID = (0, 0.05, 0.5), (0, 5e-5, 1.5e-4, 4e-4, 1e-3, 3e-3, 0.01)
@@ -82,7 +83,12 @@ class RSSPCACV(RSSPCA):
         self.eta1s_, self.eta2s_ = np.array(eta1s), np.array(eta2s)
         self.scores_ = scores.reshape(len(eta1s), len(eta2s))
         self.best_score_ = float(scores.max())
+        check_columns(self, X, reset=True)
         return self
+
+    def diagnostics(self) -> dict[str, Any]:
+        names = ("eta1_", "eta2_", "eta1s_", "eta2s_", "scores_", "best_score_")
+        return super().diagnostics() | {name: getattr(self, name) for name in names}
 
     def _grid_for(self, samples: Array, by_labels: bool) -> tuple[list[float], list[float]]:
         # eta1 competes with a unit vector's entries, and eta2 is a smoothing length squared.
@@ -151,5 +157,5 @@ class RSSPCACV(RSSPCA):
                 ]
             )
         by_image = np.concatenate(errors, axis=1)
-        usual = by_image.mean(axis=0)
-        return np.asarray(-by_image[:, usual <= np.median(usual)].mean(axis=1))
+        typical = by_image.mean(axis=0)
+        return np.asarray(-by_image[:, typical <= np.median(typical)].mean(axis=1))

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from .._arrays import Array, real_array
-from .._execution import progress_bar
-from .._parameters import integer
+from .._input.arrays import Array, real_array
+from .._input.execution import progress_bar
+from .._input.parameters import integer
 from ._protocols import split
 
 

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 
-from .._arrays import Array, real_array
-from .._parameters import integer, real
-from ..decomposition._scores import neighbour_accuracy, residual_norms
+from .._input.arrays import Array, real_array
+from .._input.parameters import integer, real
+from ..decomposition.scores import neighbour_accuracy, residual_norms
 
 
 def split(labels: ArrayLike, shots: int, seed: int = 0) -> tuple[Array, Array]:
@@ -65,7 +65,7 @@ def _fit_and_project(estimator: Any, train: Array, labels: Array | None, *others
     """Return the fitted estimator and each array's scores. scikit-learn's PCA needs flat rows."""
     arrays = [x.reshape(len(x), -1) if isinstance(estimator, PCA) else x for x in (train, *others)]
     fitted = clone(estimator).fit(arrays[0], labels)
-    return fitted, *map(fitted.transform, arrays[1:])
+    return fitted, *(np.asarray(fitted.transform(x)) for x in arrays[1:])
 
 
 def reconstruction_error(

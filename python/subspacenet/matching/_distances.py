@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from .. import _engine
-from .._arrays import Array
-from .._parameters import choice
+from .._input.arrays import Array
+from .._input.parameters import choice
 from ._rows import Features, as_rows, pairwise
 
 _PAIRS_PER_CALL = 16
@@ -31,7 +31,7 @@ def cosine_distances(X: Features, Y: Features | None = None, n_jobs: int | None 
     return pairwise(X, Y, _engine.Pairing.cosine, n_jobs)
 
 
-METRICS = {"chi2": chi2_distances, "cosine": cosine_distances}
+METRICS = {"chi2": _engine.Pairing.chi_square, "cosine": _engine.Pairing.cosine}
 
 
 def pair_scores(X: Features, Y: Features, metric: str = "chi2", n_jobs: int | None = None) -> Array:
@@ -40,10 +40,10 @@ def pair_scores(X: Features, Y: Features, metric: str = "chi2", n_jobs: int | No
     >>> pair_scores([[1, 0, 3], [1, 0, 3]], [[1, 0, 1], [0, 2, 3]]).round(3).tolist()
     [-1.0, -3.0]
     """
-    distances = choice("metric", metric, METRICS)
+    kind = choice("metric", metric, METRICS)
     a, b = as_rows(X), as_rows(Y)
     if a.shape != b.shape:
         raise ValueError(f"Pairs need X and Y of one shape, not {a.shape} and {b.shape}.")
     # Small blocks along the diagonal keep the cost linear without a second kernel.
     blocks = gen_batches(a.shape[0], _PAIRS_PER_CALL)
-    return -np.concatenate([distances(a[rows], b[rows], n_jobs).diagonal() for rows in blocks])
+    return -np.concatenate([pairwise(a[rows], b[rows], kind, n_jobs).diagonal() for rows in blocks])

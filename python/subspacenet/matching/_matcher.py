@@ -11,10 +11,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _engine
-from .._arrays import Array, real_array, unflatten
-from .._labels import checked_labels
-from .._parameters import choice, integer
-from .._saving import Saveable
+from .._input.arrays import Array, real_array, unflatten
+from .._input.columns import check_columns
+from .._input.execution import running
+from .._input.labels import checked_labels, engine_labels
+from .._input.parameters import choice, integer
+from .._io.saving import Saveable
+from .._io.sparse_rows import from_parts, to_parts
 from ..networks import PCANet, SubspaceNet
 from ._distances import METRICS
 from ._rows import as_rows, row_batches
@@ -71,10 +74,11 @@ class Matcher(Saveable, ClassifierMixin, BaseEstimator):
         images = _sliceable(X)
         labels = checked_labels(y, len(images)).copy()
         network = self._threaded(PCANet() if self.network is None else clone(self.network))
-        features, whitening = network.fit(images, labels).transform(images), None
+        features, whitening = _transformed(network.fit(images, labels), images), None
         if self.n_components is not None:
             whitening = self._threaded(WhitenedPCA(self.n_components))
             features = whitening.fit_transform(features)
+        check_columns(self, X, reset=True)
         self._set_gallery(as_rows(features), labels)
         self.network_, self.whitening_ = network, whitening
         self.n_features_in_ = network.n_features_in_
@@ -83,6 +87,7 @@ class Matcher(Saveable, ClassifierMixin, BaseEstimator):
     def enroll(self, images: ArrayLike, labels: ArrayLike) -> Self:
         """Add images of new or known identities. The filters and the whitening stay as they are."""
         check_is_fitted(self)
+        check_columns(self, images)
         samples = _sliceable(images)
         added = checked_labels(labels, len(samples))
         # NumPy would quietly turn the numbers into text.
@@ -101,16 +106,18 @@ class Matcher(Saveable, ClassifierMixin, BaseEstimator):
         The nearest comes first, and of equals the one that was enrolled first.
         """
         check_is_fitted(self)
-        measure = choice("metric", self.metric, METRICS)
+        check_columns(self, X)
+        metric = choice("metric", self.metric, METRICS)
         count, enrolled = integer("n_neighbors", n_neighbors), len(self.labels_)
         if count > enrolled:
             raise ValueError(f"n_neighbors is {count}, but the gallery has {enrolled} images.")
         images = _sliceable(X)
         distances, rows = np.empty((len(images), count)), np.empty((len(images), count), np.intp)
         for batch in row_batches(len(images), enrolled + self.network_.n_features_out_):
-            to_all = measure(self._features(images[batch]), self.gallery_, self._jobs())
-            rows[batch] = _smallest(to_all, count)
-            distances[batch] = np.take_along_axis(to_all, rows[batch], axis=1)
+            probes, gallery = to_parts(self._features(images[batch])), to_parts(self.gallery_)
+            with running("Comparing", self._jobs(), verbose=False) as run:
+                found = _engine.nearest_rows(probes, gallery, metric, count, run)
+            distances[batch], rows[batch] = found
         return distances, rows
 
     def predict(self, X: ArrayLike) -> Array:
@@ -122,7 +129,7 @@ class Matcher(Saveable, ClassifierMixin, BaseEstimator):
         self.gallery_, self.labels_, self.classes_ = gallery, labels, np.unique(labels)
 
     def _features(self, images: Any) -> csr_matrix:
-        features = self._threaded(self.network_).transform(images)
+        features = _transformed(self._threaded(self.network_), images)
         if self.whitening_ is not None:
             features = self._threaded(self.whitening_).transform(features)
         return as_rows(features)
@@ -134,18 +141,28 @@ class Matcher(Saveable, ClassifierMixin, BaseEstimator):
         """The step with the present `n_jobs`, which may have changed since `fit` or a load."""
         return copy(step).set_params(n_jobs=self._jobs())
 
-    def _engine_model(self) -> _engine.Network:
-        model: _engine.Network = self.network_._engine_model()
-        return model
+    _diagnostics = ("classes_", "network_", "whitening_")
 
-    def _adopt(self, model: _engine.Network) -> Self:
-        width = self.network_._adopt(model).n_features_out_
-        if self.whitening_ is not None:
-            if self.whitening_.samples_.shape != (len(self.whitening_.dual_coef_), width):
-                raise ValueError("The whitening does not fit the network.")
-            width = self.whitening_.dual_coef_.shape[1]
-        if self.gallery_.shape != (*self.labels_.shape, width):
-            raise ValueError("The gallery does not fit its labels and the network.")
+    def to_engine(self) -> _engine.Matcher:
+        return _engine.Matcher(
+            self.network_.to_engine(),
+            None if self.whitening_ is None else self.whitening_.to_engine(),
+            choice("metric", self.metric, METRICS),
+            to_parts(self.gallery_),
+            engine_labels(self.classes_, np.searchsorted(self.classes_, self.labels_)),
+        )
+
+    def from_engine(self, model: _engine.Matcher) -> Self:
+        if not hasattr(self, "classes_"):  # The model was saved from C++.
+            self.classes_, self.network_ = np.array(model.names), SubspaceNet()
+            self.whitening_ = None
+        if len(self.classes_) != len(model.names):
+            raise ValueError("The gallery does not fit its labels.")
+        self.metric = next(name for name, kind in METRICS.items() if kind == model.metric)
+        self.n_features_in_ = self.network_.from_engine(model.network).n_features_in_
+        if model.whitening is not None:
+            self.whitening_ = (self.whitening_ or WhitenedPCA()).from_engine(model.whitening)
+        self._set_gallery(from_parts(model.gallery), self.classes_[model.indices])
         return self
 
     def __sklearn_tags__(self) -> Any:
@@ -154,13 +171,10 @@ class Matcher(Saveable, ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _smallest(values: Array, count: int) -> Array:
-    """The start of each row's stable argsort, without sorting the rest."""
-    bounds = np.partition(values, count - 1, axis=1)[:, count - 1, None]
-    rows, columns = np.divmod(np.flatnonzero(values <= bounds), values.shape[1])
-    in_order = columns[np.lexsort((values[rows, columns], rows))]
-    starts = np.searchsorted(rows, np.arange(len(values)))
-    return np.asarray(in_order[starts[:, None] + np.arange(count)])
+def _transformed(network: SubspaceNet, images: Any) -> csr_matrix:
+    """Unlike `transform`, this is sparse whatever output scikit-learn is set to give."""
+    parts = list(network.transform_batches(images, len(images)))
+    return parts[0] if len(parts) == 1 else vstack(parts, format="csr")
 
 
 def _sliceable(X: ArrayLike) -> Any:

@@ -9,8 +9,9 @@ from scipy.sparse import csr_matrix, sparray, spmatrix
 from sklearn.utils import check_array, gen_batches
 
 from .. import _engine
-from .._arrays import Array
-from .._execution import running
+from .._input.arrays import Array
+from .._input.execution import running
+from .._io.sparse_rows import to_parts
 
 Features: TypeAlias = ArrayLike | sparray | spmatrix
 
@@ -31,17 +32,12 @@ def as_rows(features: Features) -> csr_matrix:
     return rows
 
 
-def parts(rows: csr_matrix) -> tuple[Array, Array, Array, int]:
-    """What the engine takes of the output of `as_rows`."""
-    return rows.data, rows.indices, rows.indptr, rows.shape[1]
-
-
 def pairwise(X: Features, Y: Features | None, kind: "_engine.Pairing", n_jobs: int | None) -> Array:
     """Compare every row of X with every row of Y, or of X again."""
     a = as_rows(X)
     b = a if Y is None else as_rows(Y)
     with running("Comparing", n_jobs, verbose=False) as run:
-        return _engine.pairwise(parts(a), parts(b), kind, run)
+        return _engine.pairwise(to_parts(a), to_parts(b), kind, run)
 
 
 def row_batches(count: int, values_per_row: int) -> Iterator[slice]:

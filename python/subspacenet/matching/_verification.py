@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import auc, roc_curve
 
-from .._arrays import Array
+from .._input.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

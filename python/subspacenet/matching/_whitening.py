@@ -10,16 +10,19 @@ from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _engine
-from .._arrays import Array
-from .._execution import running
-from .._parameters import integer
-from .._saving import Storable
-from ._eigenpairs import leading_eigenpairs
-from ._rows import Features, as_rows, pairwise, parts
+from .._input.arrays import Array
+from .._input.execution import running
+from .._input.parameters import integer
+from .._io.notes import Noted
+from .._io.sparse_rows import from_parts, to_parts
+from ._rows import Features, as_rows, pairwise
+
+_ROWS_FOR_EACH_ITERATED = 12
+"""With more components than this allows, LAPACK finds them all sooner than iteration does."""
 
 
 @dataclass(repr=False, eq=False)
-class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class WhitenedPCA(Noted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Principal components of unit variance, from the samples' Gram matrix.
 
     Each component is kept as a weighted sum of the training rows, so nothing dense is ever as
@@ -66,7 +69,7 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         means = gram.mean(axis=0)
         gram -= means
         gram -= means[:, None] - means.mean()
-        squares, vectors = leading_eigenpairs(gram, asked or count)
+        squares, vectors = self._leading_eigenpairs(gram, asked or count)
         rank = int((squares > noise).sum())
         if rank == 0:
             raise ValueError("The samples do not vary in float32, so there is nothing to whiten.")
@@ -91,9 +94,31 @@ class WhitenedPCA(Storable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         validate_data(self, X, reset=False, skip_check_array=True)
         with running("Whitening", self.n_jobs, verbose=False) as run:
             scores = _engine.project_on_sums(
-                parts(rows), parts(self.samples_), self.dual_coef_.T, run
+                to_parts(rows), to_parts(self.samples_), self.dual_coef_.T, run
             )
         return np.asarray(scores - self.offset_)
+
+    def _leading_eigenpairs(self, gram: Array, count: int) -> tuple[Array, Array]:
+        """Falling eigenvalues, and their vectors as columns."""
+        if count * _ROWS_FOR_EACH_ITERATED > len(gram):
+            values, vectors = np.linalg.eigh(gram)
+            return values[::-1][:count], vectors[:, ::-1][:, :count]
+        with running("Finding components", self.n_jobs, verbose=False) as run:
+            values, vectors = _engine.leading_spectrum(gram, count, run)
+        return values, vectors.T
+
+    _diagnostics = ("explained_variance_",)
+
+    def to_engine(self) -> _engine.Whitening:
+        """Return the fitted model as the engine has it."""
+        return _engine.Whitening(to_parts(self.samples_), self.dual_coef_.T, self.offset_)
+
+    def from_engine(self, model: _engine.Whitening) -> Self:
+        """Take such a model as the fitted one."""
+        self.samples_, self.offset_ = from_parts(model.samples), model.offset
+        self.n_components_, self.n_features_in_ = len(self.offset_), self.samples_.shape[1]
+        self.dual_coef_ = model.weights.reshape(self.n_components_, -1).T
+        return self
 
     @property
     def _n_features_out(self) -> int:

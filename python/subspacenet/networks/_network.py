@@ -1,23 +1,24 @@
 """The one network model, of which every named network is a preset."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix, vstack
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _engine
-from .._arrays import Array, as_images
-from .._execution import running
-from .._labels import Labels
-from .._parameters import integer
-from .._saving import Saveable
+from .._input.arrays import Array, as_images
+from .._input.columns import check_columns
+from .._input.execution import running
+from .._input.labels import Labels
+from .._input.parameters import integer, one_or_many
+from .._io.saving import Saveable
+from .._io.sparse_rows import from_parts
 from .._sources import DaskSource, Source, source_of
 from ._spec import network_spec, per_stage, uses
 
@@ -111,34 +112,37 @@ class SubspaceNet(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         that returns an iterator of batches. Only LDA uses the labels.
         """
         source = self._source(X)
-        if not uses(self, "lda"):
-            return self._fit(source)
-        return self._fit(source, Labels.of(y, source.count()).indices)
+        learners = self._learners(len(one_or_many(self.n_filters)))
+        labels = Labels.of(y, source.count()).indices if uses(learners, "lda") else None
+        spec = network_spec(self, learners, image_height=source.first.shape[1])
+        with running("Learning filters", self.n_jobs, self.verbose) as run:
+            self.from_engine(source.fit_network(spec, labels, run))
+        check_columns(self, X, reset=True)
+        return self
 
     def transform(self, X: Any) -> Any:
         """Return float32 counts, ordered by map, block row, block column and code.
 
         They are a CSR matrix, or for a Dask array a lazy array of CSR blocks.
         """
-        source = self._source(X)
+        source, features = self._source(X), self._extractor(X)
         if isinstance(source, DaskSource):
-            return source.lazy_rows(self._features, self.n_features_out_)
-        parts = list(map(self._features, source))
+            return source.lazy_rows(features, self.n_features_out_)
+        parts = list(map(features, source))
         return parts[0] if len(parts) == 1 else vstack(parts, format="csr")
 
     def transform_batches(self, X: Any, batch_size: int = 1000) -> Iterator[csr_matrix]:
         """Yield the features of up to `batch_size` images at a time, in order."""
-        check_is_fitted(self)
-        size = integer("batch_size", batch_size)
+        features, size = self._extractor(X), integer("batch_size", batch_size)
         return (
-            self._features(batch[start : start + size])
+            features(batch[start : start + size])
             for batch in self._source(X)
             for start in range(0, len(batch), size)
         )
 
     def responses(self, X: ArrayLike, stage: int = -1) -> Array:
         """Return one stage's float32 responses, as (n, maps, filters, height, width)."""
-        network, images = self._engine_model(), self._images(X)
+        network, images = self.to_engine(), self._images(X)
         number = integer("stage", stage, least=-len(self.filters_))
         number += len(self.filters_) if number < 0 else 0
         with running("Filtering", self.n_jobs, self.verbose) as run:
@@ -148,32 +152,24 @@ class SubspaceNet(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
 
     def codes(self, X: ArrayLike) -> Array:
         """Return each pixel's uint16 hash code, as (n, maps, height, width)."""
-        network, images = self._engine_model(), self._images(X)
+        network, images = self.to_engine(), self._images(X)
         with running("Hashing", self.n_jobs, self.verbose) as run:
             return network.codes(images, run).reshape(len(images), -1, *images.shape[1:3])
 
     @property
     def n_features_out_(self) -> int:
-        return self._engine_model().feature_count()
+        return self.to_engine().feature_count()
 
     _n_features_out = n_features_out_
 
-    def _fit(self, source: Source, labels: Array | None = None) -> Self:
-        spec = network_spec(self, image_height=source.first.shape[1])
-        with running("Learning filters", self.n_jobs, self.verbose) as run:
-            return self._adopt(source.fit_network(spec, labels, run))
-
-    def _features(self, images: Array) -> csr_matrix:
-        network = self._engine_model()
-        with running("Extracting features", self.n_jobs, self.verbose) as run:
-            values, columns, offsets, width = network.transform(images, run)
-        if max(width, len(values)) < 2**31:
-            offsets = offsets.astype(np.int32)
-        features = csr_matrix((values, columns, offsets), shape=(len(offsets) - 1, width))
-        features.has_canonical_format = True
-        return features
+    def _extractor(self, X: Any) -> Callable[[Array], csr_matrix]:
+        """It holds a copy of the present filters, so a later fit does not change a lazy result."""
+        network = self.to_engine()
+        check_columns(self, X)
+        return partial(_features, network, self.n_jobs, self.verbose)
 
     def _images(self, X: ArrayLike) -> Array:
+        check_columns(self, X)
         return as_images(X, self.image_shape, self.channel_axis)
 
     def _source(self, X: Any) -> Source:
@@ -184,15 +180,13 @@ class SubspaceNet(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         one_bank = getattr(self.learner, "ndim", 0) > 1
         return per_stage("learner", [self.learner] if one_bank else self.learner, stages)
 
-    _from_engine = ("filters_", "input_shape_", "_pooling", "_views")
-
-    def _adopt(self, model: _engine.Network) -> Self:
+    def from_engine(self, model: _engine.Network) -> Self:
         self.filters_, self.input_shape_ = model.filters, model.input
         self.n_features_in_ = math.prod(model.input)
         self._pooling, self._views = model.encoder.arguments, model.views
         return self
 
-    def _engine_model(self) -> _engine.Network:
+    def to_engine(self) -> _engine.Network:
         # Made anew for each call, so that `filters_` is the only copy and users may replace it.
         if not self.__sklearn_is_fitted__():  # Far quicker than the check that makes the message.
             check_is_fitted(self)
@@ -207,3 +201,8 @@ class SubspaceNet(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+def _features(network: _engine.Network, n_jobs: int | None, verbose: bool, images: Array) -> Any:
+    with running("Extracting features", n_jobs, verbose) as run:
+        return from_parts(network.transform(images, run))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from .._parameters import integer, one_or_many
+from .._input.parameters import integer, one_or_many
 from ._network import SubspaceNet
 
 

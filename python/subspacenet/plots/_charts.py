@@ -12,9 +12,11 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
-from .._arrays import Array
-from .._text import printable
+from .._input.arrays import Array
+from .._io.text import printable
+from ..decomposition import RSSPCACV
 from ._figure import PLAIN, new_figure
 
 _MOST_NAMES = 120
@@ -74,8 +76,9 @@ def eta_surface(
 ) -> Figure:
     """Draw (len(eta1s), len(eta2s)) scores, or those of a fitted RSSPCACV, and frame the best."""
     if eta2s is None or scores is None:
-        if not hasattr(eta1s, "scores_"):
+        if not isinstance(eta1s, RSSPCACV):
             raise TypeError("eta_surface needs a fitted RSSPCACV, or eta1s, eta2s and scores.")
+        check_is_fitted(eta1s)
         eta1s, eta2s, scores = eta1s.eta1s_, eta1s.eta2s_, eta1s.scores_
     rows, columns, values = (np.asarray(a, dtype=float) for a in (eta1s, eta2s, scores))
     if values.shape != (rows.size, columns.size):

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from .._arrays import Array, channels_last, real_array
-from .._parameters import integer
+from .._input.arrays import Array, channels_last, real_array
+from .._input.parameters import integer
 from ..decomposition import RSSPCA
 from ._tiles import photos, sheet, signed
 
@@ -29,7 +29,7 @@ def reconstructions(
     _check(model)
     samples, total = real_array(images), len(model.components_)
     samples = samples[np.linspace(0, len(samples) - 1, min(len(samples), 8)).astype(int)]
-    scores, originals = model.transform(samples), _as_tiles(model, samples)
+    scores, originals = np.asarray(model.transform(samples)), _as_tiles(model, samples)
     groups = [photos("Original", originals)]
     for count in (
         sorted({max(1, total // 10), max(1, total // 3), total}) if counts is None else counts
@@ -52,7 +52,7 @@ def _check(model: RSSPCA) -> None:
 
 def _as_tiles(model: RSSPCA, rows: Array) -> Array:
     """Return (n, height, width, channels). A volume gives its middle slice."""
-    samples = channels_last(rows.reshape(len(rows), *model._grid), model.channel_axis)
+    samples = channels_last(rows.reshape(len(rows), *model.input_shape_), model.channel_axis)
     while samples.ndim > 4:
         samples = samples[:, samples.shape[1] // 2]
     return samples[:, None] if samples.ndim == 3 else samples

@@ -1,6 +1,7 @@
 """What a network has learned, and what it makes of an image."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from .._arrays import Array
+from .._input.arrays import Array, as_images
 from ..classifier import SubspaceNetClassifier
 from ..networks import SubspaceNet
 from ._tiles import Group, photos, sheet, signed
@@ -37,7 +38,7 @@ def responses(model: Model, image: ArrayLike) -> Figure:
     """Draw one image and each stage's responses to it, ordered by input map and then by filter."""
     groups = []
     for name, network, batch in _inputs(model, image):
-        groups.append(photos(f"{name}: input", network._images(batch)))
+        groups.append(photos(f"{name}: input", _channels_last(network, batch)))
         for stage in range(len(network.filters_)):
             maps = network.responses(batch, stage).reshape(-1, *network.input_shape_[:2], 1)
             title = f"{name}, stage {stage + 1}: {_some('responses', maps)}"
@@ -54,7 +55,7 @@ def codes(model: Model, image: ArrayLike) -> Figure:
         # With the bits reversed, the leading filter sets the hue and the noisiest only shifts it.
         weights = 2 ** np.arange(bits)
         shades = ((maps[:_MOST_MAPS, ..., None] & weights) > 0) @ weights[::-1] / weights.sum()
-        groups.append(photos(f"{name}: input", network._images(batch)))
+        groups.append(photos(f"{name}: input", _channels_last(network, batch)))
         if network.input_shape_[0] == 1:
             groups.append(Group(title, shades[..., None], signals=True))
         else:
@@ -67,6 +68,10 @@ def _without_extremes(maps: Array) -> Array:
     sizes = np.abs(maps)
     limit = np.quantile(sizes, 0.97, axis=(1, 2, 3), keepdims=True)
     return np.asarray(np.sign(maps) * np.minimum(sizes, np.where(limit > 0, limit, np.inf)))
+
+
+def _channels_last(network: SubspaceNet, batch: Array) -> Array:
+    return as_images(batch, network.image_shape, network.channel_axis)
 
 
 def _some(noun: str, maps: Array) -> str:
@@ -92,4 +97,4 @@ def _inputs(model: Model, image: ArrayLike) -> Iterator[tuple[str, SubspaceNet, 
         return
     for (name, network), prepared in zip(networks, model.network_inputs(batch), strict=True):
         # Prepared images have their channels last, whatever layout the network was set to read.
-        yield name, SubspaceNet(channel_axis=-1)._adopt(network._engine_model()), prepared
+        yield name, copy(network).set_params(image_shape=None, channel_axis=-1), prepared

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from .._arrays import Array
+from .._input.arrays import Array
 from ._figure import PLAIN, new_figure
 
 _COLUMNS = 8

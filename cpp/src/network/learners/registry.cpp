@@ -9,31 +9,38 @@
 namespace subspacenet {
 namespace {
 
+enum class Loadings : std::uint8_t {
+  dense,
+  sparse,   ///< The learner runs the elastic net itself.
+  imitated  ///< Its dense filters are then made sparse by the elastic net.
+};
+
 struct Entry {
   LearnFilters* learn;
-  Index available;        ///< The most filters that it can give.
-  bool imitated = false;  ///< Its filters are then made sparse by the elastic net.
+  Index available;  ///< The most filters that it can give.
+  Loadings loadings = Loadings::dense;
 };
 
 Entry entry_of(Learner learner, Shape patch) {
   constexpr Index most_independent = 48;  // Fourth moments grow with the fourth power.
   const Index zero_sum = patch.values() - 1;
+  const Index pairs = zero_sum == 0 ? 0 : pair_count(patch) * patch.channels;
+  const Index independent = std::min(zero_sum, most_independent);
   switch (learner) {
     case Learner::pca: return {pca_filters, zero_sum};
-    case Learner::sparse_pca: return {sparse_pca_filters, zero_sum};
+    case Learner::sparse_pca: return {sparse_pca_filters, zero_sum, Loadings::sparse};
     case Learner::rsspca: return {rsspca_filters, zero_sum};
     case Learner::two_d:
-    case Learner::l1_two_d:
+    case Learner::l1_two_d: return {two_dimensional_filters, pairs};
     case Learner::sparse_rows:
     case Learner::sparse_columns:
-    case Learner::sparse_rows_columns:
-      return {two_dimensional_filters, zero_sum == 0 ? 0 : pair_count(patch) * patch.channels};
+    case Learner::sparse_rows_columns: return {two_dimensional_filters, pairs, Loadings::sparse};
     case Learner::lda: return {lda_filters, zero_sum};
-    case Learner::sparse_lda: return {lda_filters, zero_sum, true};
-    case Learner::ica: return {ica_filters, std::min(zero_sum, most_independent)};
-    case Learner::sparse_ica: return {ica_filters, std::min(zero_sum, most_independent), true};
+    case Learner::sparse_lda: return {lda_filters, zero_sum, Loadings::imitated};
+    case Learner::ica: return {ica_filters, independent};
+    case Learner::sparse_ica: return {ica_filters, independent, Loadings::imitated};
     case Learner::cca: return {cca_filters, zero_sum};
-    case Learner::sparse_cca: return {cca_filters, zero_sum, true};
+    case Learner::sparse_cca: return {cca_filters, zero_sum, Loadings::imitated};
     case Learner::dct: return {dct_filters, zero_sum};
     case Learner::random: return {random_filters, zero_sum == 0 ? 0 : INT32_MAX};
     case Learner::mean: return {mean_filter, 1};
@@ -44,10 +51,12 @@ Entry entry_of(Learner learner, Shape patch) {
 
 }  // namespace
 
+bool is_sparse(Learner learner) { return entry_of(learner, {1, 1}).loadings != Loadings::dense; }
+
 Matrix learn_filters(const StageSpec& stage, const StagePatches& patches, const Execution& run) {
   const Entry entry = entry_of(stage.learner, patches.shape());
   Matrix filters = entry.learn(stage, patches, run);
-  if (entry.imitated)
+  if (entry.loadings == Loadings::imitated)
     filters =
         sparse_loadings(patches.scatter(), stage.filters, stage.sparsity, run).imitate(filters);
   if (stage.learner != Learner::given && stage.learner != Learner::dct) fix_signs(filters);

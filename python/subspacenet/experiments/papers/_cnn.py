@@ -15,8 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 from sklearn.svm import LinearSVC
 
-from ..._arrays import Array
-from ..._execution import thread_count
+from ..._input.arrays import Array
+from ..._input.execution import thread_count
 from ...classifier import SubspaceNetClassifier
 from ...networks import SubspaceNet
 from .._protocols import split

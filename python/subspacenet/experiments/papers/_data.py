@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import datasets
-from ..._arrays import Array
-from ..._files import FilePath
+from ..._input.arrays import Array
+from ..._io.files import FilePath
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 from ... import plots
-from ..._arrays import Array
+from ..._input.arrays import Array
 from ...decomposition import RSSPCA, RSSPCACV
 from . import _measures, _published
 from ._report import Report, Row, summarise

@@ -1,12 +1,14 @@
 """What one trial measures. Each function depends only on its arguments."""
 
 import math
+import warnings
 from typing import Any
 
 from sklearn.base import clone
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 
-from ..._arrays import Array
+from ..._input.arrays import Array
 from ...classifier import SubspaceNetClassifier
 from ...networks import SubspaceNet
 from .._protocols import occlude, recognition_accuracy, reconstruction_error, split
@@ -51,14 +53,21 @@ def on_random_split(
 def errors(
     images: Array, labels: Array, n_jobs: int | None, *, estimator: Any, seed: int
 ) -> list[float]:
-    return list(reconstruction_error(_threaded(estimator, n_jobs), images, seed=seed))
+    with _as_published():
+        return list(reconstruction_error(_threaded(estimator, n_jobs), images, seed=seed))
 
 
 def neighbour_accuracies(
     images: Array, labels: Array, n_jobs: int | None, *, estimator: Any, shots: int, seed: int
 ) -> list[float]:
     threaded = _threaded(estimator, n_jobs)
-    return list(recognition_accuracy(threaded, images, labels, shots, seed=seed))
+    with _as_published():
+        return list(recognition_accuracy(threaded, images, labels, shots, seed=seed))
+
+
+def _as_published() -> "warnings.catch_warnings[None]":
+    """The paper's method is defined to stop after 100 iterations, settled or not."""
+    return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
 
 
 def _threaded(estimator: Any, n_jobs: int | None) -> Any:

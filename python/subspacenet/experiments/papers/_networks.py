@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ... import networks, plots
-from ..._arrays import Array
+from ..._input.arrays import Array
 from ...networks import SR2D2PCANet, SubspaceNet
 from . import _measures, _published
 from ._report import Report, summarise

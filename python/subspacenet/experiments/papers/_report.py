@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ... import plots
-from ..._files import replacing
-from ..._text import write_csv
+from ..._io.files import replacing
+from ..._io.text import write_csv
 
 
 class Row(NamedTuple):

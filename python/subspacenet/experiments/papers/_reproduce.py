@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..._files import FilePath
-from ..._parameters import choice, integer, real
+from ..._input.parameters import choice, integer, real
+from ..._io.files import FilePath
 from . import _cnn, _decompositions, _networks
 from ._data import Layout, prepare
 from ._published import NETWORK_SETS, RSSPCA_SETS

@@ -4,15 +4,17 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import joblib  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 
-from ..._arrays import Array
-from ..._execution import progress_bar
-from ..._files import replacing
+from ... import _engine
+from ..._input.arrays import Array
+from ..._input.execution import progress_bar
+from ..._io.files import replacing
 
 Cell: TypeAlias = tuple[str, Any]
 """A place in a table: a method and a setting."""
@@ -40,8 +42,9 @@ def run(
 ) -> Values:
     """Run the trials that `store` lacks, on the active joblib backend, and gather all of them."""
     store.mkdir(parents=True, exist_ok=True)
-    # A file is named by the pixels, the classes and every setting, so a stale one is never found.
-    context = joblib.hash((images, np.unique(labels, return_inverse=True)[1]))
+    # A file is named by the code, the pixels, the classes and every setting, so a stale one is
+    # never found.
+    context = joblib.hash((_code_fingerprint(), images, np.unique(labels, return_inverse=True)[1]))
     paths = [store / f"{joblib.hash((context, trial.measure))}.json" for trial in trials]
     missing = {p: trial.measure for p, trial in zip(paths, trials, strict=True) if not p.exists()}
 
@@ -60,6 +63,13 @@ def run(
         for cell, value in zip(trial.cells, json.loads(path.read_bytes()), strict=True):
             values[cell].append(value)
     return dict(values)
+
+
+@cache
+def _code_fingerprint() -> str:
+    """It changes with any change to the package or its engine, released or not."""
+    files = [*sorted(Path(__file__).parents[2].rglob("*.py")), Path(_engine.__file__)]
+    return str(joblib.hash([file.read_bytes() for file in files]))
 
 
 def _attempt(

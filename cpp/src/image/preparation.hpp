@@ -1,0 +1,30 @@
+// What a classifier does to images before its members see them.
+#pragma once
+
+#include <vector>
+
+#include "subspacenet/buffer.hpp"
+#include "subspacenet/execution.hpp"
+#include "subspacenet/preparation.hpp"
+
+namespace subspacenet {
+
+/// Images that own their pixels.
+struct Images {
+  Buffer<unsigned char> storage;
+  ImageView view;
+};
+
+/// The chosen images at another shape, in their own pixel type.
+Images resize_some(const ImageView& images, const std::vector<Index>& chosen, Shape shape,
+                   Aspect aspect, const Execution& run);
+
+/// The images at a working size and normalised, as floats, or a view of them as they are if the
+/// preparation does not normalise. Mirroring is left to `mirrored`.
+Images prepare(const ImageView& images, Shape shape, const Preparation& preparation,
+               const Execution& run);
+
+/// The same pixels, read from right to left.
+ImageView mirrored(ImageView images);
+
+}  // namespace subspacenet

@@ -1,0 +1,1 @@
+"""Checks and converts what users pass in: arrays, labels, parameters and thread counts."""

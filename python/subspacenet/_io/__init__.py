@@ -1,0 +1,1 @@
+"""What the package writes out and reads back: models, files and text."""

@@ -1,0 +1,268 @@
+"""The classifier, as a scikit-learn estimator."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix, vstack
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from .. import _engine
+from .._input.arrays import Array, as_images, is_paths, plain
+from .._input.columns import check_columns
+from .._input.execution import running, thread_count
+from .._input.labels import Labels
+from .._input.parameters import choice, integer, real
+from .._input.resize import engine_aspect, resize
+from .._io.rejection import warn_if_uncalibrated
+from .._io.saving import Saveable
+from .._io.sparse_rows import side_by_side
+from .._sources import has_mixed_sizes, scanning_for, source_of
+from ..networks import SubspaceNet
+from ._candidates import describe, named, network_of
+
+
+@dataclass(repr=False, eq=False)
+class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
+    """Classifies images of any size, with networks of its own choice or with a given one.
+
+    Parameters
+    ----------
+    network : a network, or None
+        None chooses and combines networks by leaving out training images. A network is followed
+        by a linear one-against-rest SVM, which is the model that LinearSVC fits.
+    class_weight : dict, "balanced" or None
+    C, tol, max_iter, solver
+        The SVM's, so they need a given network. `solver` is "auto", "gram" or "features".
+    aspect : "stretch" or "crop"
+        How an image of other proportions is made to fit.
+    image_shape, channel_axis, n_jobs, verbose
+        As for a network. A given network's own settings apply where these are None.
+
+    Attributes
+    ----------
+    classes_ : array
+    head_ : "ridge" or "svm"
+        How the weights were fitted.
+    networks_ : list of fitted networks
+        The chosen ones take the images that `network_inputs` returns.
+    candidates_ : list of dicts
+        Every network that was tried, best first. `summary()` puts the chosen ones in words.
+    novelty_threshold_ : float
+        Above this `novelty_score`, `predict(X, reject=True)` answers "unknown". You may set it.
+    input_shape_ : (height, width, channels)
+        Images of another shape are resized to this one.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> images, labels = load_digits().images, load_digits().target
+    >>> SubspaceNetClassifier().fit(images[:50], labels[:50]).predict(images[50:54]).tolist()
+    [2, 2, 7, 8]
+    """
+
+    network: SubspaceNet | None = None
+    _: KW_ONLY
+    class_weight: Mapping[Any, float] | str | None = None
+    C: float = 1.0
+    tol: float = 1e-4
+    max_iter: int = 10_000
+    solver: str = "auto"
+    aspect: str = "stretch"
+    image_shape: Sequence[int] | None = None
+    channel_axis: int | None = None
+    n_jobs: int | None = None
+    verbose: bool = False
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn filters and weights from an array or a list of images."""
+        if not isinstance(self.network, SubspaceNet | None):
+            raise TypeError(f"network must be a network such as PCANet(), not {self.network!r}.")
+        aspect = engine_aspect(self.aspect)
+        # Images are small beside their features, so training holds them all.
+        parts = list(source_of(X, partial(self._images, shape=None), aspect=self.aspect))
+        images = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        labels = Labels.of(y, len(images), sample_weight, self.class_weight)
+        images = images[labels.kept]
+        if self.network is None:
+            model = self._tune(images, labels)
+        else:
+            model = self._fit_svm(clone(self.network), images, labels)
+        model.aspect = aspect
+        self.classes_ = labels.classes
+        check_columns(self, X, reset=True)
+        return self.from_engine(model)
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """Return (n, classes) scores, or for two classes (n,) scores of the second."""
+        scores = np.concatenate(self._apply(_engine.Classifier.scores, X))
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: ArrayLike, *, reject: bool = False) -> Array:
+        """Return each image's label. With `reject`, a stranger's is "unknown"."""
+        best, unknown = self._predictions(X, "label", "unknown")
+        labels = np.asarray(self.classes_[best])
+        if reject:
+            warn_if_uncalibrated(self._model)
+            return np.where(unknown, "unknown", labels.astype(object))
+        return labels
+
+    @available_if(lambda self: self.network is None)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Return (n, classes) probabilities. They are calibrated unless no class had two images."""
+        return self._predictions(X, "probabilities")[0]
+
+    def novelty_score(self, X: ArrayLike) -> Array:
+        """Return how unlike every class each image is: near 0 for a training image."""
+        return self._predictions(X, "novelty")[0]
+
+    def summary(self) -> str:
+        """Say which networks were chosen, one in each line."""
+        check_is_fitted(self)
+        chosen = self.candidates_[: len(self.networks_)]
+        return "\n".join(map(describe, chosen) if chosen else map(repr, self.networks_))
+
+    def network_inputs(self, X: ArrayLike) -> list[Array]:
+        """Return the images as each of `networks_` sees them."""
+        check_is_fitted(self)
+        images = self._images(X, self.input_shape_)
+        run = _engine.Run(thread_count(self._setting("n_jobs")))
+        return [
+            self._model.network_input(number, images, run).reshape(-1, *network.input_shape_)
+            for number, network in enumerate(self.networks_)
+        ]
+
+    def features(self, X: ArrayLike) -> csr_matrix:
+        """Return the sparse matrix that `coef_` multiplies."""
+        return vstack(list(map(side_by_side, self._apply(_engine.Classifier.features, X))), "csr")
+
+    @property
+    def novelty_threshold_(self) -> float:
+        return self._model.novelty_threshold
+
+    @novelty_threshold_.setter
+    def novelty_threshold_(self, threshold: float) -> None:
+        self._model.novelty_threshold = threshold
+
+    @property
+    def network_(self) -> SubspaceNet:
+        """The given network, fitted, or the best of the chosen ones."""
+        return self.networks_[0]
+
+    @property
+    def coef_(self) -> Array:
+        """The weights on the features of each of `networks_`, side by side."""
+        return np.hstack([weights.T for weights, _ in self._model.heads])
+
+    @property
+    def intercept_(self) -> Array:
+        return np.asarray(sum(bias for _, bias in self._model.heads))
+
+    def _tune(self, images: Array, labels: Labels) -> _engine.Classifier:
+        for name in ("C", "tol", "max_iter", "solver"):
+            if getattr(self, name) != getattr(SubspaceNetClassifier, name):
+                raise ValueError(f"{name} is for the SVM, which needs a given network.")
+        weights = labels.sample_weights * labels.class_weights[labels.indices]
+        with running("Choosing networks", self.n_jobs, self.verbose) as run:
+            model, candidates, converged = _engine.tune_classifier(
+                images, labels.for_engine(), weights, run
+            )
+        if not converged:
+            warnings.warn("An SVM did not converge.", ConvergenceWarning, stacklevel=3)
+        self.candidates_, self.n_iter_ = list(map(named, candidates)), 1
+        self.networks_ = list(map(network_of, self.candidates_[: len(model.networks)]))
+        return model
+
+    def _fit_svm(self, network: SubspaceNet, images: Array, labels: Labels) -> _engine.Classifier:
+        spec = _engine.SvmSpec(
+            cost=real("C", self.C, positive=True),
+            class_weights=labels.class_weights.tolist(),
+            sample_weights=labels.sample_weights.tolist(),
+            tolerance=real("tol", self.tol, positive=True),
+            most_passes=integer("max_iter", self.max_iter),
+            route=choice("solver", self.solver, _engine.SvmRoute.__members__),
+        )
+        jobs = self._setting("n_jobs")
+        layout = {name: self._setting(name) for name in ("image_shape", "channel_axis")}
+        network.set_params(n_jobs=jobs, verbose=self.verbose or network.verbose)
+        # These images have their channels last by now, unlike those that the network will be given.
+        network.set_params(image_shape=None, channel_axis=-1).fit(images, labels.indices)
+        network.set_params(**layout)
+        with running("Training", jobs, self.verbose) as run:
+            model, passes, converged = _engine.fit_classifier(
+                network.to_engine(), images, labels.for_engine(), spec, run
+            )
+        if not converged:
+            message = "The SVM did not converge. Raise max_iter or lower C."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self.candidates_, self.networks_, self.n_iter_ = [], [network], passes
+        return model
+
+    def _apply(self, method: Callable[..., Any], X: ArrayLike) -> list[Any]:
+        """Return an engine method's result for each batch."""
+        check_is_fitted(self)
+        check_columns(self, X)
+        scanning = (
+            scanning_for(self.input_shape_, self._model.aspect.name) if is_paths(plain(X)) else {}
+        )
+        with running("Classifying", self._setting("n_jobs"), self.verbose) as run:
+            source = source_of(X, partial(self._images, shape=self.input_shape_), **scanning)
+            return [method(self._model, images, run) for images in source]
+
+    def _predictions(self, X: ArrayLike, *fields: str) -> list[Array]:
+        def predict(model: _engine.Classifier, images: Array, run: _engine.Run) -> list[Array]:
+            found = model.predict(images, run)
+            return [found[field] for field in fields]
+
+        return [np.concatenate(parts) for parts in zip(*self._apply(predict, X), strict=True)]
+
+    def _setting(self, name: str) -> Any:
+        own = getattr(self, name)
+        return getattr(self.network, name, None) if own is None else own
+
+    def _images(self, X: Any, shape: tuple[int, ...] | None) -> Array:
+        """One array, also from a list of images of several sizes. `shape` is the fitted one."""
+        layout = self._setting("image_shape"), self._setting("channel_axis")
+        if has_mixed_sizes(X):
+            singles = [as_images(np.asarray(image)[None], *layout) for image in X]
+            common = Counter(one.shape[1:3] for one in singles).most_common(1)[0][0]
+            target = shape or (*common, max(one.shape[3] for one in singles))
+            aspect = self._model.aspect.name if shape else self.aspect
+            return np.concatenate([resize(one, target, aspect) for one in singles])
+        images = as_images(X, *layout)
+        if shape and images.shape[2] <= 4 < shape[1] and images.shape[3] == 1:
+            raise ValueError(
+                f"An array of shape {np.shape(X)} looks like one colour image. Pass image[None]."
+            )
+        return images
+
+    _diagnostics = ("classes_", "networks_", "candidates_", "n_iter_")
+
+    def to_engine(self) -> _engine.Classifier:
+        return self._model
+
+    def from_engine(self, model: _engine.Classifier) -> Self:
+        self._model: _engine.Classifier = model
+        self.input_shape_, self.head_ = model.input, model.head.name
+        if self.aspect != model.aspect.name:
+            self.aspect = model.aspect.name
+        self.n_features_in_ = int(np.prod(model.input))
+        if not hasattr(self, "classes_"):
+            self.classes_, self.candidates_ = np.array(model.labels), []
+            self.networks_ = [SubspaceNet() for _ in model.networks]
+        for network, fitted in zip(self.networks_, model.networks, strict=True):
+            network.from_engine(fitted)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags

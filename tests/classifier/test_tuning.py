@@ -1,0 +1,133 @@
+"""SubspaceNetClassifier() with no arguments."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.metrics import roc_auc_score
+
+import subspacenet as sn
+from support import orl, split, textures
+
+
+def fitted(images, labels, **options):
+    return sn.SubspaceNetClassifier(**options).fit(images, labels)
+
+
+def test_orl_at_two_shots():
+    images, labels = orl()
+    splits = [split(labels, 2, seed) for seed in range(4)]
+    assert (
+        np.mean([fitted(images[a], labels[a]).score(images[b], labels[b]) for a, b in splits])
+        > 0.95
+    )
+
+
+def test_strangers_and_calibration():
+    images, labels = orl()
+    train, test = split(labels, 5, 0)
+    model = fitted(images[train[:100]], labels[train[:100]])
+    stranger = labels[test] >= 20
+    assert roc_auc_score(stranger, model.novelty_score(images[test])) > 0.95
+    rejected = model.predict(images[test], reject=True) == "unknown"
+    assert rejected[stranger].mean() > 0.85 > 0.15 > rejected[~stranger].mean()
+    known = test[~stranger]
+    confidence = model.predict_proba(images[known]).max(axis=1).mean()
+    assert confidence == pytest.approx(model.score(images[known], labels[known]), abs=0.05)
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_head_is_a_weighted_ridge_regression(classes, digits, rng):
+    images, labels = digits[0][:60], digits[1][:60] % classes
+    weights = rng.uniform(0.01, 2, 40)
+    model = sn.SubspaceNetClassifier().fit(images[:40], labels[:40], weights)
+    ends = np.cumsum([network.n_features_out_ for network in model.networks_])
+    parts = np.split(model.features(images).toarray().astype(float), ends[:-1], axis=1)
+    scaled = np.hstack([x / np.sqrt(len(parts) * x[:40].var(axis=0).sum()) for x in parts])
+    targets = np.where(labels[:40, None] == np.arange(classes), 1, -1)
+    expected = Ridge(0.02).fit(scaled[:40], targets, weights / weights.mean()).predict(scaled[40:])
+    found = model.decision_function(images[40:])
+    np.testing.assert_allclose(found, expected[:, 1] if classes == 2 else expected, atol=1e-3)
+
+
+def test_leaving_out_is_honest_about_random_labels():
+    model = fitted(textures(80, 20, 20), np.arange(80) % 4)
+    assert any(candidate["mirrored"] for candidate in model.candidates_)
+    assert max(candidate["accuracy"] for candidate in model.candidates_) < 0.5
+    assert model.predict_proba(textures(40, 20, 20, seed=1)).max(axis=1).mean() < 0.45
+
+
+@pytest.mark.parametrize("noise", [0, 20])
+@pytest.mark.parametrize("shots", [1, 3])
+def test_classes_that_differ_only_in_colour(noise, shots, rng):
+    colours = np.array([[200, 70, 70], [60, 143, 60], [90, 90, 255]])  # All of one luma.
+    labels = np.arange(30) % 3
+    images = colours[labels][:, None, None] + rng.normal(0, noise, (30, 24, 24, 1))
+    assert fitted(images[: 3 * shots], labels[: 3 * shots]).score(images, labels) == 1
+
+
+def test_brightness_contrast_and_range_change_nothing(digits):
+    images, labels = digits
+    model = fitted(images[:50], labels[:50])
+    test = images[50:350]
+    for changed in (
+        test / 255,
+        test + 60,
+        0.3 * test - 5,
+        (test * 4000).astype("u2"),
+        test * 1e-60,
+    ):
+        assert (model.predict(changed) == model.predict(test)).mean() > 0.99
+
+
+def test_one_image_a_class_and_unbalanced_classes(digits):
+    images, labels = digits
+    model = fitted(images[:10], labels[:10])
+    assert model.score(images[:400], labels[:400]) > 0.6
+    assert "right" not in model.summary()
+    train = np.r_[np.flatnonzero(labels == 0)[:90], 1, np.flatnonzero(labels == 4)[:3]]
+    model = fitted(images[train], labels[train], class_weight="balanced")
+    assert "right when left out" in model.summary()
+    assert (model.predict(images[labels == 4]) == 4).mean() > 0.7
+
+
+@pytest.mark.parametrize("classes", [2, 10])
+def test_more_images_than_a_gram_matrix_suits(classes, digits):
+    images, labels = digits[0], digits[1] % classes
+    shifted = [np.roll(images[:1100], step, axis=2) for step in (0, 1, -1)]
+    model = fitted(np.concatenate(shifted), np.tile(labels[:1100], 3))
+    accuracy = model.score(images[1100:], labels[1100:])
+    assert accuracy > 0.96
+    assert model.predict_proba(images[1100:]).max(axis=1).mean() == pytest.approx(
+        accuracy, abs=0.05
+    )
+
+
+@pytest.mark.parametrize(
+    "shape", [(900, 1200, 3), (4, 700), (300, 2), (20, 20, 6), (9, 9, 200), (1, 500)]
+)
+def test_any_shape(shape):
+    images = np.random.default_rng(0).integers(0, 255, (6, *shape), dtype=np.uint8)
+    labels = np.arange(6) % 3
+    model = fitted(images, labels)
+    assert model.score(images, labels) == 1
+    assert np.prod(model.input_shape_[:2]) < 130**2
+
+
+def test_threads_change_nothing(digits):
+    one, many = (fitted(digits[0][:40], digits[1][:40], n_jobs=n) for n in (1, 3))
+    assert np.array_equal(one.predict_proba(digits[0][:9])[8:], many.predict_proba(digits[0][8:9]))
+
+
+@pytest.mark.parametrize(
+    ("images", "options", "message"),
+    [
+        (np.arange(4.0)[:, None, None] * np.ones((9, 9)), {}, "constant"),
+        (np.full((4, 9, 9), np.nan), {}, "NaN"),
+        (textures(4, 9, 9), {"C": 5}, "C is .* given network"),
+        (textures(4, 9, 9), {"tol": 0.1}, "tol is .* given network"),
+        (textures(4, 9, 9), {"max_iter": 5}, "max_iter is .* given network"),
+    ],
+)
+def test_bad_input(images, options, message):
+    with pytest.raises(ValueError, match=message):
+        fitted(images, [0, 0, 1, 1], **options)
