@@ -4,6 +4,7 @@ foreach(name network models threads)
   target_link_libraries(test_${name} PRIVATE subspacenet::subspacenet)
   add_test(NAME ${name} COMMAND test_${name} "${PROJECT_SOURCE_DIR}/tests/models")
 endforeach()
+add_subdirectory(kernels)
 
 # Needs Clang, with -fsanitize=fuzzer-no-link in CMAKE_CXX_FLAGS.
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer")

@@ -3,6 +3,8 @@
 // target.cpp is compiled once for each set. Everything in it has internal linkage, and it uses
 // neither Eigen nor the standard library's templates: the linker keeps only one copy of an inline
 // function, and if it kept an AVX-512 copy, older CPUs would crash.
+//
+// Each entry of the table needs a scalar twin in tests/cpp/kernels.
 #pragma once
 
 #include <cstddef>
@@ -29,14 +31,15 @@ constexpr Index short_lanes = 4 * max_lanes;
 struct Taps {
   const Index* offsets;
   const float* weights;  ///< (count, filters)
-  Index count;
+  Index count;           ///< One or more.
   int filters;
   /// On pairs of rows, the first `count` taps serve both. One or more follow for each alone.
+  /// All their offsets are from the upper position.
   Index upper = 0, lower = 0;
 };
 
 /// Where filters are applied: everywhere in [begin, end) or, if there are `pairs`, on a vector from
-/// each of those and on the vector `pitch` further on.
+/// each of those and on the vector `pitch` further on. The range is a whole number of vectors.
 struct Positions {
   Index begin, end;
   const Index* pairs = nullptr;
@@ -50,7 +53,8 @@ struct BlockRow {
   /// How many rows of codes these blocks share with those above, and with those below. No row is
   /// shared both ways.
   Index above, below;
-  /// Whether the codes may be counted by column, which needs under 256 rows.
+  /// Whether the codes may be counted by column, which needs under 256 rows and a power of two of
+  /// bins. Up to 7 entries past the last block are then read in each row, and must be valid codes.
   bool by_columns;
 };
 
@@ -78,24 +82,26 @@ struct Table {
   const char* name;
   Index lanes;
 
-  /// Writes filter f's response to out[f][p], at each position p. It is zero where `keep`,
-  /// if given, is zero and not -1.
+  /// Writes filter f's response to out[f][p], at each position p. `keep`, if given, is -1 where
+  /// the response is wanted, and 0 where a zero is written in its place.
   void (*correlate)(const float* in, const Taps& taps, const Positions& positions,
                     const std::int32_t* keep, float* const* out);
   /// Sets bits[f] in codes[p] where that response is positive. `fresh` clears the codes first.
   void (*correlate_signs)(const float* in, const Taps& taps, const Positions& positions,
                           const std::int32_t* bits, bool fresh, std::int32_t* codes);
 
-  /// Subtracts `level` from the kept entries.
+  /// Subtracts `level` from the kept entries, and sets the others to zero.
   void (*subtract)(float* plane, const std::int32_t* keep, Index span, float level);
   /// out[i] = x[i] * y[i]
   void (*multiply)(const float* x, const float* y, Index size, float* out);
   /// out[i * max_right_lags + j][lane] = sum over p in positions of in[p + lane + left[i]] *
-  /// in[p + lane + right[j]]. Without left offsets, the first factor is 1.
+  /// in[p + lane + right[j]]. Without left offsets, the first factor is 1. It needs one position
+  /// or more.
   void (*lag_sums)(const float* in, const Index* positions, Index count, const Index* left,
                    int lefts, const Index* right, int rights, double* out, Index out_pitch);
   /// For PCA-L1. A sample is the taps at p + shift, less means[p], for each kept p and each of
-  /// `shifts`. Adds sign(sample . weights) * sample over all samples to out[tap].
+  /// `shifts`. Adds sign(sample . weights) * sample over all samples to out[tap]. A zero product
+  /// may take either sign. `means` and `keep` are read from minus the largest shift.
   void (*sign_sums)(const float* in, const Taps& taps, const float* means, const std::int32_t* keep,
                     const Index* shifts, Index shift_count, Index span, double* out);
 
@@ -106,16 +112,19 @@ struct Table {
   void (*dots_f32)(Rows<float> a, Rows<float> b, Index depth, double* out, Index out_pitch);
   void (*dots_f64)(Rows<double> a, Rows<double> b, Index depth, double* out, Index out_pitch);
 
-  /// Adds values[i] * weights[columns[i]] to `scores`, where a row of weights has `width` entries.
+  /// Adds values[i] * weights[columns[i]] to `scores`, where a row of weights has `width` entries,
+  /// a multiple of `class_lanes`.
   void (*gather_rows)(const std::int32_t* columns, const float* values, Index count,
                       const float* weights, Index width, double* scores);
   /// The same with v w / (v + w) in place of the product v w, for numbers that are not negative.
+  /// It is zero where both are.
   void (*gather_harmonic)(const std::int32_t* columns, const float* values, Index count,
                           const float* weights, Index width, double* scores);
   /// Adds values[i] * `row` to weights[columns[i]].
   void (*scatter_rows)(const std::int32_t* columns, const float* values, Index count,
                        const float* row, Index width, float* weights);
   /// The product of a sparse vector and a dense one, and adding a multiple of one to the other.
+  /// In `sparse_add`, dense[0] is column `first_column`.
   double (*sparse_dot)(const std::int32_t* columns, const float* values, Index count,
                        const float* dense);
   void (*sparse_add)(const std::int32_t* columns, const float* values, Index count, float factor,
@@ -130,13 +139,15 @@ struct Table {
   void (*accumulate_f32)(Rows<float> rows, const double* weights, Index depth, double* sum);
   void (*accumulate_f64)(Rows<double> rows, const double* weights, Index depth, double* sum);
   /// Writes the nearest multiples of a step that suits the largest value, and returns that step.
+  /// That value becomes 23000 or -23000. If it is under 1e-300, the multiples come out too small.
   double (*round_to_shorts)(const double* values, Index size, std::int16_t* out);
-  /// out[i] = rows[i] . x, for such numbers. Rows fill their pitch.
+  /// out[i] = rows[i] . x, for such numbers. Rows fill their pitch, a multiple of `short_lanes`.
   void (*project_shorts)(Rows<std::int16_t> rows, const std::int16_t* x, double* out);
-  /// Scales x to unit length, with zeros for its negligible entries. Returns false if it is zero.
+  /// Scales x to unit length, with zeros for its negligible entries. Returns false, and leaves x
+  /// alone, if no entry exceeds 1e-300 in magnitude.
   bool (*to_unit_length)(double* x, Index size);
   /// out[i] = base[i] + gain[i] * (the sum of in[i + offset] over an even number of offsets), and
-  /// returns out . base. A null `base` is zero.
+  /// returns out . base. A null `base` is zero. `size` is a multiple of `max_lanes`.
   double (*spread)(const double* in, const Index* offsets, Index count, const double* gain,
                    const double* base, Index size, double* out);
   /// out[i] = x[i] * factors[i]

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(test_kernels ${sources})
+subspacenet_configure(test_kernels)
+target_include_directories(test_kernels PRIVATE "${PROJECT_SOURCE_DIR}/cpp/src")
+target_link_libraries(test_kernels PRIVATE subspacenet::subspacenet)
+add_test(NAME kernels COMMAND test_kernels)
