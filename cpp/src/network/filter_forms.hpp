@@ -40,6 +40,12 @@ bool suits_row_pairs(const double* weights, Shape shape);
 /// Taps for two responses, one above the other, by Karatsuba's method: a x0 + b x1 and a x1 + b x2
 /// are (a + b) x1, plus a (x0 - x1) or b (x2 - x1). By parts, that is three products for four.
 /// Each response still reads only its own window.
+///
+/// For example, weights 2 and 3 on a column of pixels 5, 7, 4 share the product (2 + 3) * 7 = 35.
+/// The upper response is 35 + 2 * (5 - 7) = 31, and the lower one 35 + 3 * (4 - 7) = 26. The taps
+/// returned are still on pixels: 5 on x1 for both, 2 and -2 on x0 and x1 for the upper, and -3 and
+/// 3 on x1 and x2 for the lower. `FilterProgram` turns each such pair into one tap on a plane of
+/// differences, which all filters of the bank share.
 std::vector<Tap> row_pair_taps(const double* weights, Shape shape, Index pitch);
 
 }  // namespace subspacenet
