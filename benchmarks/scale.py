@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.svm import LinearSVC
 import subspacenet as sn
 
 from .baselines import few_shot
-from .measure import duration, extra_megabytes, in_new_process, seconds, table
+from .measure import duration, extra_megabytes, in_new_process, table
 
 PATIENCE = 4
 """The baseline is stopped once it has taken this many times as long as we did."""
@@ -81,7 +80,9 @@ def rows() -> Iterator[list[object]]:
     process = context.Process(target=baseline_svm, args=(count, started))
     process.start()
     started.wait()
-    waited = seconds(partial(process.join, PATIENCE * spent), budget=1e-9)
+    start = time.perf_counter()
+    process.join(PATIENCE * spent)
+    waited = time.perf_counter() - start
     outcome = (
         "stopped, unfinished, after "
         if process.is_alive()

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.21)
 project(subspacenet_examples LANGUAGES CXX)
 
 if(NOT TARGET subspacenet::subspacenet)
-  find_package(subspacenet 0.1 REQUIRED)
+  find_package(subspacenet 0.2 REQUIRED)
 endif()
 
 foreach(example classify latency)

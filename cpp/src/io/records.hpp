@@ -73,8 +73,11 @@ class RecordWriter {
     append_numbers(bytes_, items.data(), items.size());
   }
   void write(const PackedRows<const float>& rows) {
+    const std::size_t start = bytes_.size();
+    const std::size_t row_bytes = rows.width * sizeof(float);
+    bytes_.resize(start + rows.count * row_bytes);
     for (Index i = 0; i < rows.count; ++i)
-      append_numbers(bytes_, rows.data + i * rows.pitch, rows.width);
+      std::memcpy(&bytes_[start + i * row_bytes], rows.data + i * rows.pitch, row_bytes);
   }
 
   std::string& bytes_;
