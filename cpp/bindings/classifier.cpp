@@ -1,12 +1,13 @@
 #include "subspacenet/classifier.hpp"
 
 #include "convert.hpp"
+#include "image/preparation.hpp"
 #include "subspacenet/tuning.hpp"
 
 namespace subspacenet::bindings {
 namespace {
 
-py::array resized(const py::array& images, const Triple& shape, Aspect aspect) {
+py::array resize_array(const py::array& images, const Triple& shape, Aspect aspect) {
   const ImageView view = view_of(images);
   py::array out(images.dtype(), std::vector<Index>{view.count, shape[0], shape[1], shape[2]});
   void* pixels = out.mutable_data();
@@ -17,38 +18,61 @@ py::array resized(const py::array& images, const Triple& shape, Aspect aspect) {
   return out;
 }
 
+/// Top, left, height and width.
+using Region = std::optional<std::array<Index, 4>>;
+
+std::optional<Box> box_of(const Region& region) {
+  if (!region) return {};
+  const auto [top, left, height, width] = *region;
+  return Box{top, left, height, width};
+}
+
 py::tuple fit(const Network& network, const py::array& images, const Labels& labels,
-              const SvmSpec& spec, const Run& run) {
+              const SvmSpec& spec, const Region& region, const Run& run) {
   const ImageView view = view_of(images);
-  ClassifierFit found =
-      run([&](const Execution& how) { return fit_classifier(network, view, labels, spec, how); });
+  ClassifierFit found = run([&](const Execution& how) {
+    return fit_classifier(box_of(region), network, view, labels, spec, how);
+  });
   return py::make_tuple(std::move(found.classifier), found.passes, found.converged);
 }
 
-py::tuple tune(const py::array& images, const Labels& labels, const Packed<double>& weights,
-               const Run& run) {
-  const ImageView view = view_of(images);
-  const std::vector<double> given = to_vector(weights);
-  TunedFit found =
-      run([&](const Execution& how) { return tune_classifier(view, labels, given, how); });
-  py::list candidates;
-  for (const auto& [shape, preparation, spec, loss, accuracy] : found.candidates) {
-    py::list learners;
-    py::list filters;
-    for (const StageSpec& stage : spec.stages) {
-      learners.append(stage.learner);
-      filters.append(stage.filters);
-    }
-    const Size patch = spec.stages.front().patch;
-    const Size block = spec.encoder.block;
-    candidates.append(py::dict("shape"_a = to_tuple(shape), "log_knee"_a = preparation.log_knee,
-                               "mirrored"_a = preparation.mirrored, "learner"_a = learners,
-                               "patch_size"_a = Pair(patch.height, patch.width),
-                               "n_filters"_a = py::tuple(filters),
-                               "block_size"_a = Pair(block.height, block.width), "loss"_a = loss,
-                               "accuracy"_a = accuracy));
+py::dict method_record(const NetworkSpec& spec) {
+  py::list learners;
+  py::list filters;
+  for (const StageSpec& stage : spec.stages) {
+    learners.append(py::cast(stage.learner).attr("name"));
+    filters.append(stage.filters);
   }
-  return py::make_tuple(std::move(found.classifier), candidates, found.converged);
+  const Size patch = spec.stages.front().patch;
+  const Size block = spec.encoder.block;
+  return py::dict("kind"_a = "network", "learner"_a = py::tuple(learners),
+                  "patch_size"_a = Pair(patch.height, patch.width),
+                  "n_filters"_a = py::tuple(filters),
+                  "block_size"_a = Pair(block.height, block.width));
+}
+
+py::dict method_record(const FeatureBlock& block) {
+  return py::dict("kind"_a = "descriptors", "traits"_a = py::cast(block.traits).attr("name"),
+                  "pooling"_a = py::cast(block.pooling).attr("name"));
+}
+
+py::tuple tune(const py::array& images, const Labels& labels, const Packed<double>& weights,
+               const Region& region, const Run& run) {
+  const ImageView view = view_of(images);
+  const TuningSpec spec{to_vector(weights), box_of(region)};
+  TunedFit found =
+      run([&](const Execution& how) { return tune_classifier(spec, view, labels, how); });
+  py::list candidates;
+  for (const Candidate& one : found.candidates) {
+    candidates.append(
+        py::dict(**std::visit([](const auto& method) { return method_record(method); }, one.method),
+                 "shape"_a = to_tuple(one.shape), "log_knee"_a = one.preparation.log_knee,
+                 "mirrored"_a = one.preparation.mirrored,
+                 "framing"_a = py::cast(one.preparation.framing).attr("name"),
+                 "learned_colour_axis"_a = one.learned_colour_axis, "loss"_a = one.loss,
+                 "accuracy"_a = one.accuracy, "weight"_a = one.weight, "member"_a = one.member));
+  }
+  return py::make_tuple(std::move(found.classifier), candidates);
 }
 
 /// Each field of the predictions, as an array.
@@ -104,7 +128,7 @@ py::list heads(const Classifier& classifier) {
 
 void bind_classifier(py::module_& module) {
   bind_enum<Aspect>(module, "Aspect", {{"stretch", Aspect::stretch}, {"crop", Aspect::crop}});
-  module.def("resize", resized, "images"_a, "shape"_a, "aspect"_a);
+  module.def("resize", resize_array, "images"_a, "shape"_a, "aspect"_a);
 
   bind_enum<SvmRoute>(
       module, "SvmRoute",
@@ -119,6 +143,10 @@ void bind_classifier(py::module_& module) {
            }),
            "names"_a, "indices"_a);
 
+  bind_enum<Framing>(module, "Framing",
+                     {{"whole", Framing::whole},
+                      {"part", Framing::part},
+                      {"upright_part", Framing::upright_part}});
   bind_enum<Head>(module, "Head", {{"svm", Head::svm}, {"ridge", Head::ridge}});
   bind_model<Classifier>(module, "Classifier")
       .def_property_readonly("input", [](const Classifier& self) { return to_tuple(self.input); })
@@ -126,12 +154,19 @@ void bind_classifier(py::module_& module) {
       .def_readonly("head", &Classifier::head)
       .def_readonly("labels", &Classifier::labels)
       .def_property_readonly("heads", heads)
-      .def_property_readonly("networks",
-                             [](const Classifier& self) {
-                               py::list networks;
-                               for (const Member& member : self.members)
-                                 networks.append(Network(member.network));
-                               return networks;
+      .def_property_readonly(
+          "extractors",
+          [](const Classifier& self) {
+            py::list copies;
+            for (const Member& member : self.members)
+              copies.append(py::cast(member.extractor, py::return_value_policy::copy));
+            return copies;
+          })
+      .def_property_readonly("region",
+                             [](const Classifier& self) -> py::object {
+                               if (!self.region) return py::none();
+                               const auto [top, left, height, width] = *self.region;
+                               return py::make_tuple(top, left, height, width);
                              })
       .def(
           "scores",
@@ -160,8 +195,15 @@ void bind_classifier(py::module_& module) {
           })
       .def_property_readonly("calibrated",
                              [](const Classifier& self) { return self.calibration.measured; });
-  module.def("tune_classifier", tune, "images"_a, "labels"_a, "weights"_a, "run"_a);
-  module.def("fit_classifier", fit, "network"_a, "images"_a, "labels"_a, "spec"_a, "run"_a);
+  module.def(
+      "check_region",
+      [](const Region& region, Pair frame) {
+        if (const auto box = box_of(region)) check_region(*box, {frame.first, frame.second});
+      },
+      "region"_a, "frame"_a);
+  module.def("tune_classifier", tune, "images"_a, "labels"_a, "weights"_a, "region"_a, "run"_a);
+  module.def("fit_classifier", fit, "network"_a, "images"_a, "labels"_a, "spec"_a, "region"_a,
+             "run"_a);
 }
 
 }  // namespace subspacenet::bindings

@@ -24,6 +24,7 @@ using Pair = std::pair<Index, Index>;
 using Triple = std::array<Index, 3>;
 
 void bind_network(py::module_& module);
+void bind_descriptors(py::module_& module);
 void bind_classifier(py::module_& module);
 void bind_matching(py::module_& module);
 void bind_model_file(py::module_& module);

@@ -33,6 +33,7 @@ void bind_model_file(py::module_& module) {
   bind_save<Classifier>(module);
   bind_save<Decomposition>(module);
   bind_save<Matcher>(module);
+  bind_save<Descriptors>(module);
   module.def(
       "load_model",
       [](const std::filesystem::path& path) {

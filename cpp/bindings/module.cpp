@@ -37,6 +37,7 @@ PYBIND11_MODULE(_engine, module) {
   module.def(
       "multiply_add_peak", [](const Run& run) { return run(measure_multiply_add_peak); }, "run"_a);
   bind_network(module);
+  bind_descriptors(module);
   bind_classifier(module);
   bind_decomposition(module);
   bind_matching(module);

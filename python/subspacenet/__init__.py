@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from ._load import load as load
     from .classifier import SubspaceNetClassifier as SubspaceNetClassifier
     from .decomposition import *  # noqa: F403
+    from .descriptors import LocalDescriptors as LocalDescriptors
     from .matching import Matcher as Matcher
     from .matching import WhitenedPCA as WhitenedPCA
     from .networks import *  # noqa: F403
@@ -18,6 +19,7 @@ _EXPORTS = {
     "_load": ["load"],
     "classifier": ["SubspaceNetClassifier"],
     "decomposition": ["PCAL1", "RSPCA", "RSMPCA", "RSSPCA", "RSSPCACV"],
+    "descriptors": ["LocalDescriptors"],
     "matching": ["Matcher", "WhitenedPCA"],
     "networks": [
         "SubspaceNet",

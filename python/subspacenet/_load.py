@@ -8,12 +8,14 @@ from ._io import version_1
 from ._io.files import FilePath
 from ._io.notes import decode
 from .classifier import SubspaceNetClassifier
+from .descriptors import LocalDescriptors
 from .matching import Matcher, WhitenedPCA
 
 _OWNERS: dict[type, Any] = {
     _engine.Network: networks.SubspaceNet,
     _engine.Classifier: SubspaceNetClassifier,
     _engine.Decomposition: decomposition.RSSPCA,
+    _engine.Descriptors: LocalDescriptors,
     _engine.Matcher: Matcher,
 }
 _ESTIMATORS = {

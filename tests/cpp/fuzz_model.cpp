@@ -33,9 +33,18 @@ void use(const Network& network) {
 
 void use(const Classifier& classifier) {
   for (const Member& member : classifier.members) {
-    if (!is_small(member.network) || classifier.input.values() > 1024) return;
+    if (member.input().values() > 4096 || member.feature_count() > 100000) return;
   }
+  if (classifier.input.values() > 1024 ||
+      (classifier.region && classifier.region_size.area() > 1024))
+    return;
   CHECK(classifier.predict(Stripes(1, {9, 7, 1}).view(), {1, {}}).size() == 1);
+}
+
+void use(const Descriptors& descriptors) {
+  if (descriptors.input.values() > 4096) return;
+  const Stripes image(1, descriptors.input);
+  CHECK(descriptors.transform(image.view(), {1, {}}).size() == descriptors.feature_count());
 }
 
 void use(const Matcher& matcher) {

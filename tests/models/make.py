@@ -1,6 +1,6 @@
 """Writes the kept files of one model format version: python tests/models/make.py v2
 
-Run it with the release that writes that version. The files of a released version never change.
+The files of a released version never change. Each was written by that release.
 """
 
 import sys
@@ -19,6 +19,8 @@ def models():
         "network": sn.SR2D2PCANet(3, (2, 3), 4),
         "classifier": sn.SubspaceNetClassifier(small, aspect="crop"),
         "tuned": sn.SubspaceNetClassifier(),
+        "region": sn.SubspaceNetClassifier(small, region=(1, 2, 7, 6)),
+        "descriptors": sn.LocalDescriptors([("colour", "foreground"), ("marks", "extremes")], 16),
         "decomposition": sn.RSSPCA(3),
         "masked": sn.RSSPCA(3, mask=np.arange(64).reshape(8, 8) % 8 < 6),
         "search": sn.RSSPCACV(3, eta1s=[0, 0.1], eta2s=[0.5, 2]),

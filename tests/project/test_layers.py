@@ -16,6 +16,7 @@ CPP_LAYERS = {
     "matching": ["matching"],
     "linear": ["linear"],
     "network": ["network"],
+    "descriptors": ["descriptors"],
     "decomposition": ["decomposition"],
     "subspace": ["subspace"],
     "image": ["preparation", "resize"],
@@ -24,7 +25,7 @@ CPP_LAYERS = {
 }
 PYTHON_LAYERS = [
     "__main__", "cli", "experiments", "plots", "_load", "classifier", "matching", "decomposition",
-    "networks", "_sources", "datasets", "_io", "_input", "_engine", "__version__",
+    "descriptors", "networks", "_sources", "datasets", "_io", "_input", "_engine", "__version__",
 ]  # fmt: skip
 PACKAGE = ROOT / "python/subspacenet"
 

@@ -1,9 +1,12 @@
 // From images of any size to labels.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "subspacenet/descriptors.hpp"
 #include "subspacenet/linear.hpp"
 #include "subspacenet/network.hpp"
 #include "subspacenet/preparation.hpp"
@@ -11,14 +14,18 @@
 namespace subspacenet {
 
 /// A preparation, a way to turn the prepared images into features, and weights on those.
-/// Its methods take images of the classifier's `input` shape.
+/// Its methods take images after the classifier has resized them and cut out its region.
 struct Member {
   Preparation preparation;
-  Network network;
+  std::variant<Network, Descriptors> extractor;
   LinearHead head{};
 
+  /// The working shape, which the preparation gives.
+  [[nodiscard]] Shape input() const;
+  [[nodiscard]] Index feature_count() const;
+  /// A network's are sparse, and descriptors' are dense.
   [[nodiscard]] Features features(const ImageView& images, const Execution& run = {}) const;
-  /// Returns `head` applied to `features`, as (images.count, outputs), without storing them.
+  /// Returns `head` applied to `features`, as (images.count, outputs). A network's are not stored.
   [[nodiscard]] std::vector<double> scores(const ImageView& images,
                                            const Execution& run = {}) const;
 };
@@ -56,6 +63,8 @@ struct Classifier {
   std::vector<std::string> labels;  ///< Each class's name, in UTF-8.
   Calibration calibration;
   Head head = Head::svm;
+  std::optional<Box> region{};  ///< The only pixels of `input` that count.
+  Size region_size{};           ///< What the region is resized to, if there is one.
 
   /// Two classes have one score, which is positive for the second. More have one each.
   [[nodiscard]] Index outputs() const;
@@ -67,7 +76,7 @@ struct Classifier {
   /// Returns what one member's weights multiply.
   [[nodiscard]] Features features(Index member, const ImageView& images,
                                   const Execution& run = {}) const;
-  /// Returns the (images.count, height, width, channels) pixels that one member's network sees.
+  /// Returns the (images.count, height, width, channels) pixels that one member's extractor sees.
   [[nodiscard]] Buffer<float> network_input(Index member, const ImageView& images,
                                             const Execution& run = {}) const;
 };
@@ -81,5 +90,9 @@ struct ClassifierFit {
 /// Trains a linear SVM on a fitted network's features.
 ClassifierFit fit_classifier(Network network, const ImageView& images, const Labels& labels,
                              const SvmSpec& svm = {}, const Execution& run = {});
+/// The same for a network that was fitted on a region of the images.
+ClassifierFit fit_classifier(const std::optional<Box>& region, Network network,
+                             const ImageView& images, const Labels& labels, const SvmSpec& svm = {},
+                             const Execution& run = {});
 
 }  // namespace subspacenet

@@ -26,6 +26,14 @@ struct Shape {
   [[nodiscard]] Index values() const { return height * width * channels; }
 };
 
+/// A rectangle of pixels.
+struct Box {
+  Index top = 0;
+  Index left = 0;
+  Index height = 0;
+  Index width = 0;
+};
+
 inline bool operator==(Size a, Size b) { return a.height == b.height && a.width == b.width; }
 inline bool operator==(Shape a, Shape b) {
   return a.size() == b.size() && a.channels == b.channels;

@@ -14,7 +14,7 @@
 namespace subspacenet {
 
 struct SavedModel {
-  std::variant<Network, Classifier, Decomposition, Matcher> model;
+  std::variant<Network, Classifier, Decomposition, Matcher, Descriptors> model;
   std::string notes;  ///< Kept as given. Python stores the estimator's parameters here, as JSON.
 };
 
@@ -22,6 +22,7 @@ std::string encode_model(const Network& model, std::string_view notes = {});
 std::string encode_model(const Classifier& model, std::string_view notes = {});
 std::string encode_model(const Decomposition& model, std::string_view notes = {});
 std::string encode_model(const Matcher& model, std::string_view notes = {});
+std::string encode_model(const Descriptors& model, std::string_view notes = {});
 
 /// Throws `Error` if the bytes are not a whole, unaltered model of a version that it knows.
 SavedModel decode_model(std::string_view bytes);

@@ -13,6 +13,9 @@ enum class Aspect : std::uint8_t {
   crop      ///< Keep its proportions, and cut the longer sides equally.
 };
 
+/// The same proportions at the area of a square of this side, in four or more whole cells a side.
+Size with_area(Size size, double side, Index cell);
+
 /// Resizes with an antialiased bilinear filter, and turns RGB into luma or grey into RGB if the
 /// channels differ. Writes (images.count, height, width, channels) values of the images' own type
 /// to `out`, and returns a view of them.

@@ -3,6 +3,7 @@
 
 #include "subspacenet/classifier.hpp"
 #include "subspacenet/decomposition.hpp"
+#include "subspacenet/descriptors.hpp"
 #include "subspacenet/error.hpp"
 #include "subspacenet/matching.hpp"
 #include "subspacenet/model_file.hpp"

@@ -1,29 +1,41 @@
-// A classifier that chooses its own networks, from the training images alone.
+// A classifier that chooses its own members, from the training images alone.
 #pragma once
 
+#include <cmath>
+#include <optional>
+#include <variant>
 #include <vector>
 
 #include "subspacenet/classifier.hpp"
 
 namespace subspacenet {
 
-/// One network that was tried.
+/// One network, or one block of descriptors, that was tried.
 struct Candidate {
   Shape shape;  ///< The working size.
   Preparation preparation;
-  NetworkSpec spec;
-  double loss = 0;      ///< Leave-one-out log loss. NaN if no class has two images.
-  double accuracy = 0;  ///< Leave-one-out accuracy, likewise.
+  std::variant<NetworkSpec, FeatureBlock> method;
+  bool learned_colour_axis = false;  ///< For descriptors.
+  double loss = NAN;                 ///< Leave-one-out log loss. NaN if no class has two images.
+  double accuracy = NAN;             ///< Leave-one-out accuracy, likewise.
+  double weight = 0;                 ///< Its share of the classifier. They sum to 1.
+  Index member = -1;                 ///< The member that it is part of, or -1.
+};
+
+struct TuningSpec {
+  std::vector<double> weights{};  ///< Empty, or one positive weight for each image.
+  std::optional<Box> region{};    ///< The only pixels to look at.
 };
 
 struct TunedFit {
   Classifier classifier;
-  std::vector<Candidate> candidates;  ///< Best first. The classifier's members are the first few.
-  bool converged = true;              ///< False if an SVM head was stopped before its optimum.
+  std::vector<Candidate> candidates;  ///< The chosen ones first, and the best first.
 };
 
-/// `weights` is empty, or has one positive weight for each image.
+/// `weights` is as in `TuningSpec`.
 TunedFit tune_classifier(const ImageView& images, const Labels& labels,
                          const std::vector<double>& weights = {}, const Execution& run = {});
+TunedFit tune_classifier(const TuningSpec& spec, const ImageView& images, const Labels& labels,
+                         const Execution& run = {});
 
 }  // namespace subspacenet

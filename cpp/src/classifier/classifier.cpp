@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "classifier/checks.hpp"
+#include "classifier/input.hpp"
 #include "core/index.hpp"
 #include "core/memory.hpp"
 #include "core/parallel.hpp"
@@ -14,12 +15,6 @@
 
 namespace subspacenet {
 namespace {
-
-/// The images at the classifier's input shape.
-Images resized_for(const Classifier& classifier, const ImageView& images, const Execution& run) {
-  if (images.shape == classifier.input) return {{}, images};
-  return resize_some(images, range(0, images.count), classifier.input, classifier.aspect, run);
-}
 
 const Member& checked_member(const Classifier& classifier, Index member, const ImageView& images) {
   check_classifier(classifier);
@@ -53,15 +48,19 @@ void check_classifier(const Classifier& classifier) {
               !std::isnan(classifier.calibration.novelty_threshold),
           "The sharpness must be finite, and the novelty threshold must not be NaN.");
   require(classifier.labels.size() >= 2 && !classifier.members.empty(),
-          "A classifier needs two or more labels, and a network.");
-  for (const auto& [preparation, network, head] : classifier.members) {
-    require(head.features() == network.feature_count() && head.features() <= INT32_MAX &&
+          "A classifier needs two or more labels, and a member.");
+  if (classifier.region) check_region(*classifier.region, classifier.input.size());
+  check_shape(members_shape(classifier));
+  for (const Member& member : classifier.members) {
+    const auto& [normalised, log_knee, mirrored, framing] = member.preparation;
+    const LinearHead& head = member.head;
+    require(head.features() == member.feature_count() && head.features() <= INT32_MAX &&
                 head.outputs() == classifier.outputs() && length(head.bias) == head.outputs(),
-            "The classifier's weights do not fit its network and its labels.");
-    require(preparation.normalised ? preparation.log_knee == 0 ||
-                                         (preparation.log_knee > 1e-6 && preparation.log_knee < 1e6)
-                                   : network.input == classifier.input && !preparation.mirrored,
-            "A network's preparation does not fit it.");
+            "The classifier's weights do not fit its members and its labels.");
+    require(normalised ? (log_knee == 0 || (log_knee > 1e-6 && log_knee < 1e6)) &&
+                             framing <= Framing::upright_part
+                       : member.input() == members_shape(classifier) && !mirrored,
+            "A member's preparation does not fit it.");
   }
 }
 
@@ -79,12 +78,13 @@ std::vector<double> Classifier::scores(const ImageView& images, const Execution&
                  "The output");
   std::vector<double> sums(images.count * outputs());
   Index values = input.values();
-  for (const Member& member : members) values = std::max(values, member.network.input.values());
-  const Index batch = thread_count(run) * divide_up(1 << 19, values);  // Copies stay small.
+  for (const Member& member : members) values = std::max(values, member.input().values());
+  // Copies of the images stay small, and yet each member's set-up serves several.
+  const Index batch = thread_count(run) * divide_up(1 << 21, values);
   for (Index first = 0; first < images.count; first += batch) {
     const Index count = std::min(batch, images.count - first);
     const Execution step = progress_held_at(run, share_of(first, images.count));
-    const Images part = resized_for(*this, images.slice(first, count), step);
+    const Images part = members_input(*this, images.slice(first, count), step);
     double* own = &sums[first * outputs()];
     for (const Member& member : members) {
       const std::vector<double> added = member.scores(part.view, step);
@@ -115,16 +115,16 @@ std::vector<Prediction> Classifier::predict(const ImageView& images, const Execu
 
 Features Classifier::features(Index member, const ImageView& images, const Execution& run) const {
   const Member& chosen = checked_member(*this, member, images);
-  return chosen.features(resized_for(*this, images, run).view, run);
+  return chosen.features(members_input(*this, images, run).view, run);
 }
 
 Buffer<float> Classifier::network_input(Index member, const ImageView& images,
                                         const Execution& run) const {
-  const auto& [preparation, network, head] = checked_member(*this, member, images);
-  const Images resized = resized_for(*this, images, run);
-  const Images ready = prepare(resized.view, network.input, preparation, run);
-  const Shape shape = network.input;
-  Buffer<float> pixels(images.count * network.input.values());
+  const Member& chosen = checked_member(*this, member, images);
+  const Shape shape = chosen.input();
+  const Images seen = members_input(*this, images, run);
+  const Images ready = prepare(seen.view, shape, chosen.preparation, run);
+  Buffer<float> pixels(images.count * shape.values());
   for (Index image = 0; image < images.count; ++image) {
     for_each_pixel(ready.view, image, [&](Index y, Index x, Index c, auto value) {
       pixels[((image * shape.height + y) * shape.width + x) * shape.channels + c] =
@@ -136,16 +136,29 @@ Buffer<float> Classifier::network_input(Index member, const ImageView& images,
 
 ClassifierFit fit_classifier(Network network, const ImageView& images, const Labels& labels,
                              const SvmSpec& svm, const Execution& run) {
+  return fit_classifier(std::nullopt, std::move(network), images, labels, svm, run);
+}
+
+ClassifierFit fit_classifier(const std::optional<Box>& region, Network network,
+                             const ImageView& images, const Labels& labels, const SvmSpec& svm,
+                             const Execution& run) {
   check_labels(labels, svm.sample_weights, images.count);
+  const ImageView seen = cropped(images, region);
   // A pyramid would take another size, but predictions are made at the network's own.
-  require(images.shape == network.input, "The images are ", images.shape,
+  require(seen.shape == network.input, "The images are ", seen.shape,
           ", but the network was fitted on another size: ", network.input, ".");
   Member member{{}, std::move(network)};
-  SvmFit fit = fit_svm(member.features(images, progress_between(run, 0, 0.3)).sparse.front().view(),
+  SvmFit fit = fit_svm(member.features(seen, progress_between(run, 0, 0.3)).sparse.front().view(),
                        labels.indices, svm, progress_between(run, 0.3, 1));
   member.head = std::move(fit.head);
-  Classifier classifier{
-      images.shape, Aspect::stretch, {}, labels.names, uncalibrated(length(labels.names))};
+  Classifier classifier{images.shape,
+                        Aspect::stretch,
+                        {},
+                        labels.names,
+                        uncalibrated(length(labels.names)),
+                        Head::svm,
+                        region,
+                        seen.shape.size()};
   classifier.members.push_back(std::move(member));
   return {std::move(classifier), fit.passes, fit.converged};
 }

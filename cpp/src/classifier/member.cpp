@@ -26,8 +26,7 @@ struct Worker {
 void add_network_scores(const Network& network, const LinearHead& head, const ImageView& images,
                         const Execution& run, std::vector<double>& scores) {
   const ForwardPlan plan(network, images);
-  require(head.features() == plan.features(), "The classifier has ", head.features(),
-          " features, but the network gives ", plan.features(), ".");
+  require(head.features() == plan.features(), "The images do not fit the member's network.");
   const Index width = padded_outputs(head.outputs());
   const MapTasks tasks(plan, images.count, thread_count(run));
   PerThread<Worker> workers(run);
@@ -56,31 +55,49 @@ void add_network_scores(const Network& network, const LinearHead& head, const Im
 /// Calls `use` on each copy of the images whose features add up to the member's.
 template <class Use>
 void for_each_copy(const Member& member, const ImageView& images, const Execution& run, Use use) {
-  const Images prepared = prepare(images, member.network.input, member.preparation, run);
+  const Images prepared = prepare(images, member.input(), member.preparation, run);
   use(prepared.view);
   if (member.preparation.mirrored) use(mirrored(prepared.view));
 }
 
 }  // namespace
 
+Shape Member::input() const {
+  return std::visit([](const auto& own) { return own.input; }, extractor);
+}
+
+Index Member::feature_count() const {
+  return std::visit([](const auto& own) { return own.feature_count(); }, extractor);
+}
+
 Features Member::features(const ImageView& images, const Execution& run) const {
   check_images(images);
-  Features features{images.count, network.feature_count()};
+  Features features{images.count, feature_count()};
+  if (const auto* descriptors = std::get_if<Descriptors>(&extractor)) {
+    features.dense = descriptors->transform(preparation, images, run);
+    return features;
+  }
   for_each_copy(*this, images, run, [&](const ImageView& copy) {
-    features.sparse.push_back(network.transform(copy, run));
+    features.sparse.push_back(std::get<Network>(extractor).transform(copy, run));
   });
   return features;
 }
 
 std::vector<double> Member::scores(const ImageView& images, const Execution& run) const {
   check_images(images);
-  require(head.outputs() > 0 && length(head.bias) == head.outputs(), "The head is empty.");
+  require(head.features() == feature_count() && head.outputs() > 0 &&
+              length(head.bias) == head.outputs(),
+          "A member's weights do not fit its features.");
   std::vector<double> scores;
   for (Index i = 0; i < images.count; ++i)
     scores.insert(scores.end(), head.bias.begin(), head.bias.end());
-  for_each_copy(*this, images, run, [&](const ImageView& copy) {
-    add_network_scores(network, head, copy, run, scores);
-  });
+  if (const auto* network = std::get_if<Network>(&extractor)) {
+    for_each_copy(*this, images, run, [&](const ImageView& copy) {
+      add_network_scores(*network, head, copy, run, scores);
+    });
+  } else {
+    add_dense_scores(features(images, run), head, scores.data(), run);
+  }
   return scores;
 }
 

@@ -6,73 +6,115 @@
 namespace subspacenet {
 namespace {
 
-struct Row {
-  double side;  ///< The working area is its square, whatever the images' own size.
-  bool colour;
-  double log_knee;
-  Index patch;
-  Learner first_learner;
-  std::vector<Index> filters;
-  std::vector<Index> grids;  ///< Half-overlapping blocks along each side.
-  Index one_shot_encoder;
-};
+constexpr double coarse_side = 128, fine_side = 512;
 
-std::vector<Row> table() {
-  return {
-      {32, false, 0, 7, Learner::pca, {6, 6}, {3, 7}, -1},           // Coarse shape.
-      {56, false, 0, 7, Learner::pca, {6, 6}, {2, 4}, -1},           // Parts that move a little.
-      {56, false, 0.1, 5, Learner::sparse_rows, {4, 6}, {4, 7}, 0},  // Fine strokes.
-      {96, false, 0.1, 5, Learner::pca, {4, 4}, {7, 15, 23}, 0},     // Aligned detail, any light.
-      {100, false, 0.1, 7, Learner::pca, {10}, {1, 2}, 0},           // Texture, anywhere.
-      {32, true, 0, 3, Learner::pca, {10}, {1, 3}, 1},               // Colour.
-      {48, true, 0, 5, Learner::pca, {8}, {3}, -1},                  // Colour edges.
+/// The images' proportions at the area of a square of this side. A signal stays one row high.
+Shape scaled(Shape images, double side, Index cell = 4) {
+  if (images.height == 1) return {1, std::lround(6 * side), images.channels};
+  const Size size = with_area(images.size(), side, cell);
+  return {size.height, size.width, images.channels};
+}
+
+Shape at_most(Shape images, double side) {
+  const Shape bound = scaled(images, side);
+  return images.values() <= bound.values() ? images : bound;
+}
+
+void add_networks(Shape images, std::vector<Recipe>& recipes) {
+  struct Row {
+    double side;
+    bool colour;
+    double log_knee;
+    Index patch;
+    Learner first_learner;
+    std::vector<Index> filters;
+    std::vector<Index> grids;  ///< Half-overlapping blocks along each side.
   };
-}
-
-/// The images' proportions at this area. A signal stays one row high.
-Size scaled(Size size, double side) {
-  if (size.height == 1) return {1, std::lround(6 * side)};
-  constexpr double thinnest = 10;  // A patch must fit.
-  const double ratio = static_cast<double>(size.height) / static_cast<double>(size.width);
-  const double height = std::clamp(side * std::sqrt(ratio), thinnest, side * side / thinnest);
-  return {std::lround(height), std::lround(side * side / height)};
-}
-
-}  // namespace
-
-Shape bounded_shape(Shape images) {
-  const Size bound = scaled(images.size(), 128);
-  if (images.size().area() <= bound.area()) return images;
-  return {bound.height, bound.width, images.channels};
-}
-
-std::vector<Recipe> recipes_for(Shape images) {
-  std::vector<Recipe> recipes;
-  for (const Row& row : table()) {
+  const std::vector<Row> table{
+      {32, false, 0, 7, Learner::pca, {6, 6}, {3}},               // Coarse shape.
+      {56, false, 0.1, 5, Learner::sparse_rows, {4, 6}, {4, 7}},  // Fine strokes.
+      {96, false, 0.1, 5, Learner::pca, {4, 4}, {7, 15, 23}},     // Aligned detail, in any light.
+      {100, false, 0.1, 7, Learner::pca, {10}, {1}},              // Texture, anywhere.
+      {32, true, 0, 3, Learner::pca, {10}, {3}},                  // Every channel.
+  };
+  const bool signal = images.height == 1;
+  for (const Row& row : table) {
     if (row.colour && images.channels == 1) continue;
-    const Size size = scaled(images.size(), row.side);
-    const Index channels = images.channels == 3 && !row.colour ? 1 : images.channels;
-    Recipe recipe{{size.height, size.width, channels},
-                  {true, row.log_knee, false},
-                  {},
-                  {},
-                  row.one_shot_encoder};
-    const Size patch = size.height == 1 ? Size{1, 2 * row.patch + 1} : Size{row.patch, row.patch};
+    Shape shape = scaled(images, row.side);
+    if (images.channels == 3 && !row.colour && !signal) shape.channels = 1;
+    const Size patch = signal ? Size{1, 2 * row.patch + 1} : Size{row.patch, row.patch};
     // With hundreds of channels, only the smallest patch is worth its time.
-    if (row.patch > 3 && patch.area() * channels > 1024) continue;
+    if (row.patch > 3 && patch.area() * shape.channels > 1024) continue;
+    NetworkRecipe network;
     for (const Index filters : row.filters) {
-      recipe.stages.push_back(
-          {recipe.stages.empty() ? row.first_learner : Learner::pca, patch, filters, {}});
+      network.stages.push_back(
+          {network.stages.empty() ? row.first_learner : Learner::pca, patch, filters, {}});
     }
     for (const Index grid : row.grids) {
       const auto block = [&](Index side) {
         return grid == 1 ? side : std::min(side, 2 * std::max<Index>(1, side / (grid + 1)));
       };
-      recipe.encoders.push_back(
-          {{block(size.height), block(size.width)}, 0.5, Normalization::sqrt});
+      network.encoders.push_back(
+          {{block(shape.height), block(shape.width)}, 0.5, Normalization::sqrt});
     }
-    recipes.push_back(recipe);
+    recipes.push_back({shape, {true, row.log_knee}, network});
   }
+}
+
+void add_descriptors(Shape images, std::vector<Recipe>& recipes) {
+  using T = Traits;
+  using P = Pooling;
+  const auto add = [&](Shape shape, Framing framing, const DescriptorSpec& spec) {
+    recipes.push_back({shape, {true, 0, false, framing}, spec});
+  };
+  constexpr T turned = T::rotation_free_colour;
+  add(scaled(images, coarse_side), Framing::whole,
+      {{{T::oriented, P::whole},
+        {T::oriented, P::grid_2},
+        {T::mirror_free, P::foreground},
+        {T::mirror_free, P::unusual},
+        {T::rotation_free, P::whole},
+        {turned, P::middle},
+        {turned, P::core},
+        {turned, P::rings},
+        {turned, P::foreground},
+        {turned, P::unlike_border},
+        {turned, P::unusual},
+        {T::colour, P::extremes}}});
+  add(scaled(images, 72), Framing::whole,
+      {{{T::oriented, P::grid_3},
+        {turned, P::middle},
+        {turned, P::core},
+        {turned, P::unlike_border},
+        {T::colour, P::extremes}}});
+  add({80, 80, images.channels}, Framing::part, {{{turned, P::rings}, {turned, P::unlike_border}}});
+  add({64, 64, images.channels}, Framing::upright_part,
+      {{{T::oriented, P::grid_3}, {T::oriented, P::grid_6_means}}});
+  if (images.channels > 1) {
+    add(scaled(images, 96), Framing::whole,
+        {{{turned, P::foreground}, {T::rotation_free, P::middle}}, 4, true});
+  }
+  // Small marks are sought at the images' own size.
+  const double side = std::clamp(std::sqrt(images.size().area()), 64.0, fine_side);
+  const Index cell = side < 160 ? 4 : side < 384 ? 8 : 16;
+  add(scaled(images, cell == 4 ? std::min(side, coarse_side) : side, cell), Framing::whole,
+      {{{T::marks, P::extremes}, {T::marks, P::unusual}}, cell});
+}
+
+}  // namespace
+
+Shape coarse_shape(Shape images) { return at_most(images, coarse_side); }
+Shape fine_shape(Shape images) { return at_most(images, fine_side); }
+
+bool needs_fine_shape(Shape member, const Preparation& preparation) {
+  return preparation.framing != Framing::whole ||
+         static_cast<double>(member.size().area()) > 1.2 * coarse_side * coarse_side;
+}
+
+std::vector<Recipe> recipes_for(Shape images) {
+  std::vector<Recipe> recipes;
+  add_networks(images, recipes);
+  if (images.height > 1) add_descriptors(images, recipes);
   return recipes;
 }
 

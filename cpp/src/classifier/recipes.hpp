@@ -1,6 +1,7 @@
-// The networks that the self-tuning classifier chooses from.
+// The members that the self-tuning classifier chooses from.
 #pragma once
 
+#include <variant>
 #include <vector>
 
 #include "subspacenet/tuning.hpp"
@@ -8,17 +9,23 @@
 namespace subspacenet {
 
 /// Filters to learn once, and the block grids to try them with.
+struct NetworkRecipe {
+  std::vector<StageSpec> stages;
+  std::vector<Encoder> encoders;
+};
+
+/// One view of the images. Each of its encoders or blocks is a candidate.
 struct Recipe {
   Shape shape;
   Preparation preparation;
-  std::vector<StageSpec> stages;
-  std::vector<Encoder> encoders;
-  Index one_shot_encoder;  ///< The encoder to use when there is nothing to choose by, or -1.
+  std::variant<NetworkRecipe, DescriptorSpec> method;
 };
 
-/// The shape that a classifier keeps its input at: enough for the largest working size.
-Shape bounded_shape(Shape images);
-
 std::vector<Recipe> recipes_for(Shape images);
+
+/// The shapes that a classifier may keep its input at. Most members need only the coarse one.
+Shape coarse_shape(Shape images);
+Shape fine_shape(Shape images);
+bool needs_fine_shape(Shape member, const Preparation& preparation);
 
 }  // namespace subspacenet

@@ -2,58 +2,143 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
-#include <random>
+#include <utility>
 
 #include "classifier/held_out.hpp"
-#include "classifier/recipes.hpp"
 #include "core/index.hpp"
 #include "core/parallel.hpp"
-#include "core/require.hpp"
-#include "image/preparation.hpp"
-#include "linear/products.hpp"
+#include "subspace/cholesky.hpp"
 
 namespace subspacenet {
 namespace {
 
-/// Plain images, such as patches of one colour, have fewer filters in them than a recipe asks for.
-std::optional<Network> learn_what_exists(const ImageView& images, NetworkSpec& spec,
-                                         const Execution& run) {
-  constexpr Index enough = 64;  // Filters settle long before the classes do.
-  const Index step = divide_up(images.count, enough);
-  const ImageView some = images.slice(0, divide_up(images.count, step), step);
-  for (;;) {
-    try {
-      return fit_network(some, spec, run);
-    } catch (const TooLittleToLearn&) {
-      if (spec.stages.back().filters == 1) return {};
-      for (StageSpec& stage : spec.stages) stage.filters = divide_up(stage.filters, 2);
-    }
+constexpr double most_microseconds = 600;  // To predict one image, on one fast core.
+constexpr Index most_features = 1 << 16;   // 2.6 MB of weights for ten classes.
+constexpr double least_weight = 0.05;      // Of the heaviest candidate's.
+
+bool is_network(const Trial& trial) {
+  return std::holds_alternative<Network>(trial.member.extractor);
+}
+
+/// Highest when all the images are equally far apart. Features that are ruled by one nuisance, such
+/// as the direction of the light, put them along a line instead.
+double evenness(Matrix gram, const Execution& run) {
+  const auto freedom = static_cast<double>(gram.rows() - 1);
+  gram.diagonal().array() += 0.05;
+  return Cholesky(std::move(gram), run).log_determinant() / freedom;
+}
+
+/// The log odds that a candidate suits the images, from their looks alone.
+double prior_merit(const Candidate& candidate, const Cues& cues) {
+  double cells = 0;  // Along a side, of features that keep the layout.
+  bool finds_foreground = false;
+  if (const auto* network = std::get_if<NetworkSpec>(&candidate.method)) {
+    cells = 2 * share_of(candidate.shape.width, network->encoder.block.width) - 1;
+  } else {
+    const Pooling pooling = std::get<FeatureBlock>(candidate.method).pooling;
+    cells = pooling == Pooling::grid_2         ? 2
+            : pooling == Pooling::grid_3       ? 3
+            : pooling == Pooling::grid_6_means ? 6
+                                               : 1;
+    finds_foreground = pooling >= Pooling::foreground && pooling <= Pooling::unusual;
   }
+  double merit = finds_foreground ? 1.3 : 0;
+  if (cells > 1) merit -= 1;
+  switch (candidate.preparation.framing) {
+    case Framing::whole: return merit + (cells > 1 ? cues.posed * (2 + 0.5 * std::log(cells)) : 0);
+    case Framing::part: return merit + 3 * cues.clear_part;
+    default: return merit + 5 * cues.clear_part;
+  }
+}
+
+/// Held-out images decide as far as there are any, and the images' looks decide the rest.
+std::vector<double> merits_of(std::vector<Trial>& trials, const Targets& targets, const Cues& cues,
+                              const Execution& run) {
+  const Index count = length(targets.labels);
+  const std::vector<Index> probes = rows_to_hold_out(targets, range(0, count));
+  const double trust = share_of(length(probes), count);
+  std::vector<double> merits(trials.size());
+  parallel_for(length(trials), run, [&](const Task& task) {
+    Candidate& candidate = trials[task.index].candidate;
+    const Matrix& gram = trials[task.index].gram;
+    double& merit = merits[task.index];
+    merit = (1 - 0.7 * trust) * prior_merit(candidate, cues);
+    if (trust < 1) merit += (1 - trust) * (3 + 10.5 * cues.posed) * evenness(gram, run);
+    if (probes.empty()) return;
+    const HeldOut held{fit_ridge(gram, targets, probes, run).held_out,
+                       targets.select(probes).labels};
+    candidate.loss = held.loss();
+    candidate.accuracy = held.accuracy();
+    merit -= trust * std::sqrt(count) * candidate.loss;
+  });
+  return merits;
+}
+
+/// Roughly what a trial adds to the time of a prediction. It is a formula and not a measurement, so
+/// that every machine chooses alike.
+double microseconds_for(const Trial& trial, bool starts_member) {
+  const Shape shape = trial.member.input();
+  const double thousands = static_cast<double>(shape.size().area()) / 1000;
+  if (const auto* network = std::get_if<Network>(&trial.member.extractor)) {
+    Index maps = 1;
+    Index taps = 0;
+    for (const FilterBank& bank : network->stages) {
+      taps += maps * length(bank.weights);
+      maps *= bank.count();
+    }
+    return thousands * share_of(taps, 55) * (trial.member.preparation.mirrored ? 2 : 1);
+  }
+  const auto& descriptors = std::get<Descriptors>(trial.member.extractor);
+  const double pyramid = thousands * static_cast<double>(4 + 3 * std::min<Index>(shape.channels, 3));
+  const double cells = thousands * share_of(1, descriptors.cell * descriptors.cell);
+  return (starts_member ? pyramid : 0) + 45 * cells + share_of(trial.member.feature_count(), 80);
+}
+
+/// The trials that become members, family by family: the heaviest that fit the budgets.
+std::vector<std::vector<Index>> pruned(const std::vector<Trial>& trials, const Vector& weights) {
+  std::vector<Index> order = range(0, length(trials));
+  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return weights[a] > weights[b]; });
+  std::vector<std::vector<Index>> kept;
+  double time = 0;
+  Index features = 0;
+  for (const Index t : order) {
+    if (weights[t] < least_weight * weights[order.front()]) break;
+    const auto family = std::find_if(kept.begin(), kept.end(), [&](const auto& others) {
+      return trials[others.front()].family == trials[t].family;
+    });
+    const bool starts_member = family == kept.end();
+    // A network's family is itself with and without mirror images, and one of those is enough.
+    if (is_network(trials[t]) && !starts_member) continue;
+    const double own_time = microseconds_for(trials[t], starts_member);
+    const Index own_features = trials[t].member.feature_count();
+    if (!kept.empty() && (time + own_time > (getenv("B") ? atof(getenv("B")) : most_microseconds) || features + own_features > most_features))
+      continue;
+    (starts_member ? kept.emplace_back() : *family).push_back(t);
+    time += own_time;
+    features += own_features;
+  }
+  // There is always a network for `networks_` and its pictures to show. The first is the cheapest.
+  const auto has_network = [&](const auto& family) { return is_network(trials[family.front()]); };
+  if (is_network(trials.front()) && std::none_of(kept.begin(), kept.end(), has_network))
+    kept.push_back({0});
+  return kept;
+}
+
+/// One member with the blocks of a family of descriptors, each scaled to its weight.
+Member joined(const std::vector<Trial>& trials, const std::vector<Index>& family) {
+  Member member = trials[family.front()].member;
+  auto* descriptors = std::get_if<Descriptors>(&member.extractor);
+  if (descriptors == nullptr) return member;
+  descriptors->blocks.clear();
+  for (const Index t : family) {
+    FeatureBlock& block =
+        descriptors->blocks.emplace_back(std::get<FeatureBlock>(trials[t].candidate.method));
+    block.scale = std::sqrt(trials[t].candidate.weight / trials[t].spread);
+  }
+  return member;
 }
 
 }  // namespace
-
-std::vector<Index> sample_rows(const Targets& targets) {
-  constexpr Index size = 256;
-  std::minstd_rand random;  // NOLINT: the fixed seed is what makes results repeatable.
-  std::vector<std::vector<Index>> members(targets.classes);
-  for (Index row = 0; row < length(targets.labels); ++row)
-    members[targets.labels[row]].push_back(row);
-  std::vector<Index> classes = range(0, targets.classes);
-  shuffle(classes, targets.classes, random);
-  std::stable_partition(classes.begin(), classes.end(),
-                        [&](Index k) { return members[k].size() > 1; });
-  const Index each = std::max<Index>(5, size / targets.classes);
-  std::vector<Index> rows;
-  for (const Index k : classes) {
-    if (length(rows) >= size) break;
-    std::vector<Index>& own = members[k];
-    shuffle(own, length(own), random);
-    rows.insert(rows.end(), own.begin(), own.begin() + std::min(each, length(own)));
-  }
-  return rows;
-}
 
 std::vector<Index> rows_to_hold_out(const Targets& targets, std::vector<Index> rows) {
   const Vector sizes = targets.class_sizes();
@@ -62,55 +147,31 @@ std::vector<Index> rows_to_hold_out(const Targets& targets, std::vector<Index> r
   return rows;
 }
 
-std::vector<Trial> rank_networks(const ImageView& images, const Targets& targets, bool may_mirror,
-                                 const Execution& run) {
-  const std::vector<Index> probes = rows_to_hold_out(targets, range(0, images.count));
-  const std::vector<Recipe> recipes = recipes_for(images.shape);
-  std::vector<Trial> trials;
-  std::vector<Matrix> grams;
-  for (Index r = 0; r < length(recipes); ++r) {
-    const Recipe& recipe = recipes[r];
-    if (probes.empty() && recipe.one_shot_encoder < 0) continue;
-    const double done = static_cast<double>(r) / static_cast<double>(recipes.size());
-    const Execution step = progress_held_at(run, done);
-    const Images prepared = prepare(images, recipe.shape, recipe.preparation, step);
-    NetworkSpec spec{recipe.stages, recipe.encoders.front()};
-    std::optional<Network> network = learn_what_exists(prepared.view, spec, step);
-    for (Index e = 0; network && e < length(recipe.encoders); ++e) {
-      if (probes.empty() && e != recipe.one_shot_encoder) continue;
-      network->encoder = spec.encoder = recipe.encoders[e];
-      // An image and its mirror image make one row, so they are always left out together.
-      const bool mirror_too = may_mirror && !probes.empty();
-      const Features copies =
-          Member{{false, 0, mirror_too}, *network}.features(prepared.view, step);
-      for (const bool mirror : {false, true}) {
-        if (mirror && !mirror_too) continue;
-        Matrix gram =
-            gram_matrix(mirror ? FeatureView(copies) : copies.sparse.front().view(), step);
-        const double spread = spread_of(gram);
-        if (spread <= 1e-6 * gram.diagonal().mean()) continue;  // It sees all the images alike.
-        Trial trial{{recipe.shape, recipe.preparation, spec, NAN, NAN}, *network};
-        trial.candidate.preparation.mirrored = mirror;
-        trials.push_back(std::move(trial));
-        grams.emplace_back(gram / spread);
-      }
-    }
-  }
-  require(!trials.empty(), "No network can tell these images apart. They are constant, or differ ",
-          "only in brightness and contrast.");
-  if (probes.empty()) return trials;
+Selection select_members(std::vector<Trial> trials, const Targets& targets, const Cues& cues,
+                         const Execution& run) {
+  const std::vector<double> merits = merits_of(trials, targets, cues, run);
+  const auto merit = Eigen::ArrayXd::Map(merits.data(), length(merits));
+  const Vector weights = (merit - merit.maxCoeff()).exp().max(1e-4);
+  const std::vector<std::vector<Index>> families = pruned(trials, weights);
+  double total = 0;
+  for (const std::vector<Index>& family : families) total += weights(family).sum();
 
-  const Execution last = progress_held_at(run, 1);
-  parallel_for(length(trials), last, [&](const Task& task) {
-    const HeldOut held{fit_ridge(std::move(grams[task.index]), targets, probes, last).held_out,
-                       targets.select(probes).labels};
-    trials[task.index].candidate.loss = held.loss();
-    trials[task.index].candidate.accuracy = held.accuracy();
+  Selection selection;
+  for (const std::vector<Index>& family : families) {
+    for (const Index t : family) {
+      trials[t].candidate.weight = weights[t] / total;
+      trials[t].candidate.member = length(selection.members);
+    }
+    selection.members.push_back(joined(trials, family));
+    selection.shares.push_back(weights(family).sum() / total);
+  }
+  std::vector<Index> order = range(0, length(trials));
+  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+    return std::pair(trials[a].candidate.weight, merits[a]) >
+           std::pair(trials[b].candidate.weight, merits[b]);
   });
-  std::stable_sort(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) {
-    return a.candidate.loss < b.candidate.loss;
-  });
-  return trials;
+  for (const Index t : order) selection.candidates.push_back(trials[t].candidate);
+  return selection;
 }
 
 }  // namespace subspacenet

@@ -1,27 +1,23 @@
-// Tries every recipe on a sample of the training images, and ranks the results.
+// Weighs the candidates, and keeps the few members that prediction needs.
 #pragma once
 
 #include <vector>
 
-#include "linear/ridge.hpp"
-#include "subspacenet/tuning.hpp"
+#include "classifier/cues.hpp"
+#include "classifier/trials.hpp"
 
 namespace subspacenet {
 
-struct Trial {
-  Candidate candidate;
-  Network network;
+struct Selection {
+  std::vector<Candidate> candidates;  ///< Heaviest first.
+  std::vector<Member> members;
+  std::vector<double> shares;  ///< Each member's, of the features' total spread. They sum to 1.
 };
-
-/// A few hundred rows, with several from each class that they cover. Classes of one image come
-/// last, as nothing can be left out of them.
-std::vector<Index> sample_rows(const Targets& targets);
 
 /// Those of `rows` that have a classmate among the targets.
 std::vector<Index> rows_to_hold_out(const Targets& targets, std::vector<Index> rows);
 
-/// Best first. If nothing can be left out, it returns only the recipes' one-shot networks.
-std::vector<Trial> rank_networks(const ImageView& images, const Targets& targets, bool may_mirror,
-                                 const Execution& run);
+Selection select_members(std::vector<Trial> trials, const Targets& targets, const Cues& cues,
+                         const Execution& run);
 
 }  // namespace subspacenet

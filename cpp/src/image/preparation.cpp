@@ -1,12 +1,10 @@
 #include "image/preparation.hpp"
 
-#include <Eigen/Core>
-
 #include "core/index.hpp"
-#include "core/memory.hpp"
 #include "core/parallel.hpp"
+#include "core/require.hpp"
 #include "image/pixels.hpp"
-#include "image/resampler.hpp"
+#include "image/preparer.hpp"
 
 namespace subspacenet {
 namespace {
@@ -32,26 +30,19 @@ Images resize_some(const ImageView& images, const std::vector<Index>& chosen, Sh
   return out;
 }
 
+Images resized(const ImageView& images, Shape shape, Aspect aspect, const Execution& run) {
+  if (images.shape == shape) return {{}, images};
+  return resize_some(images, range(0, images.count), shape, aspect, run);
+}
+
 Images prepare(const ImageView& images, Shape shape, const Preparation& preparation,
                const Execution& run) {
   if (!preparation.normalised) return {{}, images};
   Images out = room_for<float>(images.count, shape);
-  PerThread<Resampler<float>> resamplers(run);
-  PerThread<AlignedVector<float>> buffers(run);
-  // Whole vectors, so that Eigen takes every logarithm the same way and flat regions stay flat.
-  const Index padded = round_up(shape.values(), 16);
+  PerThread<Preparer> preparers(run);
   parallel_for(images.count, run, [&](const Task& task) {
-    float* values = buffers.get(task, padded).data();
-    resamplers.get(task, images.shape, shape, Aspect::stretch)
-        .apply(images, task.index, safe_scale(images.slice(task.index, 1)), values);
-    Eigen::Map<Eigen::ArrayXf> pixels(values, shape.values());
-    pixels -= pixels.minCoeff();
-    const float mean = pixels.mean();
-    if (mean > 0) pixels /= mean;
-    if (preparation.log_knee > 0) {
-      Eigen::Map<Eigen::ArrayXf, Eigen::Aligned64> all(values, padded);
-      all = (1 + all * static_cast<float>(1 / preparation.log_knee)).log();
-    }
+    const float* values =
+        preparers.get(task, images.shape, shape, preparation).apply(images, task.index);
     std::memcpy(&out.storage[task.index * out.view.strides.image], values, out.view.strides.image);
   });
   return out;
@@ -61,6 +52,28 @@ ImageView mirrored(ImageView images) {
   images.data =
       static_cast<const char*>(images.data) + (images.shape.width - 1) * images.strides.column;
   images.strides.column *= -1;
+  return images;
+}
+
+ImageView evenly_spaced(const ImageView& images, Index most) {
+  const Index step = divide_up(images.count, most);
+  return images.slice(0, divide_up(images.count, step), step);
+}
+
+void check_region(Box region, Size frame) {
+  const auto [top, left, height, width] = region;
+  require(top >= 0 && left >= 0 && height > 0 && width > 0 && height <= frame.height - top &&
+              width <= frame.width - left,
+          "The region (top ", top, ", left ", left, ", height ", height, ", width ", width,
+          ") does not lie within the images, which are ", frame, ".");
+}
+
+ImageView cropped(ImageView images, const std::optional<Box>& region) {
+  if (!region) return images;
+  check_region(*region, images.shape.size());
+  images.data = static_cast<const char*>(images.data) + region->top * images.strides.row +
+                region->left * images.strides.column;
+  images.shape = {region->height, region->width, images.shape.channels};
   return images;
 }
 

@@ -1,6 +1,7 @@
 // What a classifier does to images before its members see them.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "subspacenet/buffer.hpp"
@@ -19,6 +20,9 @@ struct Images {
 Images resize_some(const ImageView& images, const std::vector<Index>& chosen, Shape shape,
                    Aspect aspect, const Execution& run);
 
+/// The same for all the images. It copies nothing if they have that shape already.
+Images resized(const ImageView& images, Shape shape, Aspect aspect, const Execution& run);
+
 /// The images at a working size and normalised, as floats, or a view of them as they are if the
 /// preparation does not normalise. Mirroring is left to `mirrored`.
 Images prepare(const ImageView& images, Shape shape, const Preparation& preparation,
@@ -26,5 +30,12 @@ Images prepare(const ImageView& images, Shape shape, const Preparation& preparat
 
 /// The same pixels, read from right to left.
 ImageView mirrored(ImageView images);
+
+/// Up to `most` of the images, from all over.
+ImageView evenly_spaced(const ImageView& images, Index most);
+
+/// A view of the region, or of everything if there is none. Both throw if it does not fit.
+ImageView cropped(ImageView images, const std::optional<Box>& region);
+void check_region(Box region, Size frame);
 
 }  // namespace subspacenet

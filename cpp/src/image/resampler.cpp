@@ -19,16 +19,32 @@ double extent(Index side, Index target, Index other_side, Index other_target, As
   return aspect == Aspect::crop ? std::min(whole, proportional) : whole;
 }
 
+Window window_for(Size from, Size to, Aspect aspect) {
+  const double height = extent(from.height, to.height, from.width, to.width, aspect);
+  const double width = extent(from.width, to.width, from.height, to.height, aspect);
+  return {(static_cast<double>(from.height) - height) / 2,
+          (static_cast<double>(from.width) - width) / 2, height, width};
+}
+
 }  // namespace
 
+Size with_area(Size size, double side, Index cell) {
+  constexpr double thinnest = 4;
+  require(size.height > 0 && size.width > 0 && cell > 0, "Sizes must be positive.");
+  const double cells = std::max(side / static_cast<double>(cell), thinnest);
+  const double height = std::clamp(cells * std::sqrt(share_of(size.height, size.width)), thinnest,
+                                   cells * cells / thinnest);
+  return {cell * std::lround(height), cell * std::lround(cells * cells / height)};
+}
+
 template <class Real>
-Resampler<Real>::Kernel::Kernel(Index from, double extent, Index to) {
+Resampler<Real>::Kernel::Kernel(Index from, double start, double extent, Index to) {
   const double step = extent / static_cast<double>(to);
   const double radius = std::max(step, 1.0);  // Widening the tent is what stops aliasing.
   taps = std::min(from, static_cast<Index>(std::ceil(2 * radius)));
   for (Index i = 0; i < to; ++i) {
-    const double centre =
-        (static_cast<double>(from) - extent) / 2 + (static_cast<double>(i) + 0.5) * step - 0.5;
+    const double centre = std::clamp(start + (static_cast<double>(i) + 0.5) * step - 0.5, 0.0,
+                                     static_cast<double>(from - 1));
     first.push_back(
         std::clamp<Index>(static_cast<Index>(std::floor(centre - radius)) + 1, 0, from - taps));
     const auto tent = [&](Index tap) {
@@ -42,14 +58,19 @@ Resampler<Real>::Kernel::Kernel(Index from, double extent, Index to) {
 
 template <class Real>
 Resampler<Real>::Resampler(Shape from, Shape to, Aspect aspect)
+    : Resampler(from, to, window_for(from.size(), to.size(), aspect)) {}
+
+template <class Real>
+Resampler<Real>::Resampler(Shape from, Shape to, Window window)
     : from_(from),
       to_(to),
-      vertical_(from.height, extent(from.height, to.height, from.width, to.width, aspect),
-                to.height),
-      horizontal_(from.width, extent(from.width, to.width, from.height, to.height, aspect),
-                  to.width),
+      vertical_(from.height, window.top, window.height, to.height),
+      horizontal_(from.width, window.left, window.width, to.width),
       base_(from.width * from.channels),
-      row_(base_.size()) {
+      row_(base_.size()),
+      columns_(from.width * std::min(from.channels, to.channels), Lanes::Zero()),
+      keeps_columns_(window.left == 0 && window.width == static_cast<double>(from.width) &&
+                     to.width == from.width && to.channels <= from.channels) {
   require(from.channels == to.channels || from.channels * to.channels == 3, "The images have ",
           from.channels, " channels, and ", to.channels, " are needed.");
 }
@@ -90,26 +111,40 @@ void Resampler<Real>::blend_rows(const ImageView& images, Index image, double sc
 }
 
 template <class Real>
-void Resampler<Real>::apply(const ImageView& images, Index image, double scale, Real* out) {
+void Resampler<Real>::blend_columns(Index rows, Real* out) {
   const Index channels = std::min(from_.channels, to_.channels);
   const Index taps = horizontal_.taps;
-  for (Index y = 0; y < to_.height; ++y) {
-    blend_rows(images, image, scale, y);
-    for (Index x = 0; from_.channels > to_.channels && x < from_.width; ++x) {
-      const Real* rgb = &row_[3 * x];  // ITU-R BT.601 luma.
-      row_[x] = rgb[1] + Real(0.299) * (rgb[0] - rgb[1]) + Real(0.114) * (rgb[2] - rgb[1]);
+  const Index pitch = to_.width * to_.channels;
+  for (Index x = 0; x < to_.width; ++x) {
+    const Real* weights = &horizontal_.weights[x * taps];
+    for (Index c = 0; c < to_.channels; ++c, ++out) {
+      const Lanes* in = &columns_[horizontal_.first[x] * channels + std::min(c, channels - 1)];
+      Lanes change = Lanes::Zero();
+      for (Index tap = 1; tap < taps; ++tap) change += weights[tap] * (in[tap * channels] - in[0]);
+      change += in[0];
+      for (Index lane = 0; lane < rows; ++lane) out[lane * pitch] = change[lane];
     }
-    for (Index x = 0; x < to_.width; ++x, out += to_.channels) {
-      const Real* weights = &horizontal_.weights[x * taps];
-      for (Index c = 0; c < channels; ++c) {
-        const Real* in = &row_[horizontal_.first[x] * channels + c];
-        Real change = 0;
-        for (Index tap = 1; tap < taps; ++tap)
-          change += weights[tap] * (in[tap * channels] - in[0]);
-        out[c] = in[0] + change;
+  }
+}
+
+template <class Real>
+void Resampler<Real>::apply(const ImageView& images, Index image, double scale, Real* out) {
+  const Index pitch = to_.width * to_.channels;
+  for (Index top = 0; top < to_.height; top += Lanes::SizeAtCompileTime) {
+    const Index rows = std::min<Index>(Lanes::SizeAtCompileTime, to_.height - top);
+    for (Index lane = 0; lane < rows; ++lane) {
+      blend_rows(images, image, scale, top + lane);
+      for (Index x = 0; from_.channels > to_.channels && x < from_.width; ++x) {
+        const Real* rgb = &row_[3 * x];  // ITU-R BT.601 luma.
+        row_[x] = rgb[1] + Real(0.299) * (rgb[0] - rgb[1]) + Real(0.114) * (rgb[2] - rgb[1]);
       }
-      for (Index c = channels; c < to_.channels; ++c) out[c] = out[0];
+      if (keeps_columns_) {
+        std::copy_n(row_.data(), pitch, out + (top + lane) * pitch);
+      } else {
+        for (Index i = 0; i < length(columns_); ++i) columns_[i][lane] = row_[i];
+      }
     }
+    if (!keeps_columns_) blend_columns(rows, out + top * pitch);
   }
 }
 

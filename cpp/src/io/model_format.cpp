@@ -4,6 +4,7 @@
 #include "classifier/checks.hpp"
 #include "core/require.hpp"
 #include "decomposition/checks.hpp"
+#include "descriptors/checks.hpp"
 #include "io/checksum.hpp"
 #include "io/model_records.hpp"
 #include "io/version_1.hpp"
@@ -22,6 +23,7 @@ constexpr std::size_t checksum_bytes = 4;
 void check(const Network& model) { check_network(model); }
 void check(const Classifier& model) { check_classifier(model); }
 void check(const Decomposition& model) { check_decomposition(model); }
+void check(const Descriptors& model) { check_descriptors(model); }
 void check(const Matcher& model) { check_matcher(model); }
 
 template <class Model>
@@ -50,7 +52,8 @@ SavedModel read_records(std::string_view body) {
     return true;
   };
   require(read_if("network", Network()) || read_if("classifier", Classifier()) ||
-              read_if("decomposition", Decomposition()) || read_if("matcher", Matcher()),
+              read_if("decomposition", Decomposition()) || read_if("matcher", Matcher()) ||
+              read_if("descriptors", Descriptors()),
           "It holds an unknown kind of model.");
   require(read.left() == 0, "There are bytes after the model.");
   return saved;
@@ -69,6 +72,9 @@ std::string encode_model(const Decomposition& model, std::string_view notes) {
 }
 std::string encode_model(const Matcher& model, std::string_view notes) {
   return encode("matcher", model, notes);
+}
+std::string encode_model(const Descriptors& model, std::string_view notes) {
+  return encode("descriptors", model, notes);
 }
 
 SavedModel decode_model(std::string_view bytes) {

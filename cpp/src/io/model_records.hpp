@@ -24,6 +24,14 @@ void fields(Io& io, Field<Io, Shape> shape) {
 }
 
 template <class Io>
+void fields(Io& io, Field<Io, Box> box) {
+  io("top", box.top);
+  io("left", box.left);
+  io("height", box.height);
+  io("width", box.width);
+}
+
+template <class Io>
 void fields(Io& io, Field<Io, FilterBank> bank) {
   io("shape", bank.shape);
   io("weights", bank.weights);
@@ -41,10 +49,41 @@ void fields(Io& io, Field<Io, Network> network) {
 }
 
 template <class Io>
+void fields(Io& io, Field<Io, Projection> projection) {
+  io("traits", projection.traits);
+  io("weights", projection.weights);
+}
+
+template <class Io>
+void fields(Io& io, Field<Io, Gaussian> gaussian) {
+  io("mean", gaussian.mean);
+  io("precision", gaussian.precision);
+  io("log determinant", gaussian.log_determinant);
+}
+
+template <class Io>
+void fields(Io& io, Field<Io, FeatureBlock> block) {
+  io("traits", block.traits);
+  io("pooling", block.pooling);
+  io("scale", block.scale);
+}
+
+template <class Io>
+void fields(Io& io, Field<Io, Descriptors> descriptors) {
+  io("input", descriptors.input);
+  io("cell", descriptors.cell);
+  io("colour mix", descriptors.colour_mix);
+  io.each("projection", descriptors.projections);
+  io.each("gaussian", descriptors.centre_and_border);
+  io.each("block", descriptors.blocks);
+}
+
+template <class Io>
 void fields(Io& io, Field<Io, Preparation> preparation) {
   io("normalised", preparation.normalised);
   io("log knee", preparation.log_knee);
   io("mirrored", preparation.mirrored);
+  io("framing", preparation.framing);
 }
 
 template <class Io>
@@ -68,7 +107,11 @@ void fields(Io& io, Field<Io, LinearHead> head) {
 template <class Io>
 void fields(Io& io, Field<Io, Member> member) {
   io("preparation", member.preparation);
-  io("network", member.network);
+  if constexpr (!Io::writes) {
+    if (io.next_is("descriptors")) member.extractor = Descriptors();
+  }
+  const char* kind = std::holds_alternative<Network>(member.extractor) ? "network" : "descriptors";
+  std::visit([&](auto& extractor) { io(kind, extractor); }, member.extractor);
   io("head", member.head);
 }
 
@@ -76,6 +119,8 @@ template <class Io>
 void fields(Io& io, Field<Io, Classifier> classifier) {
   io("input", classifier.input);
   io("aspect", classifier.aspect);
+  io.maybe("region", classifier.region);
+  if (classifier.region) io("region size", classifier.region_size);
   io("head kind", classifier.head);
   io.each("label", classifier.labels);
   io("sharpness", classifier.calibration.sharpness);

@@ -78,6 +78,41 @@ struct Counting {
                     std::uint32_t* columns, float* values);
 };
 
+/// How far band filters reach from their centre, and how many angles they have in half a turn.
+constexpr int band_reach = 3, band_angles = 8;
+/// The pixels around a `Plane` that may be read, in each direction.
+constexpr Index plane_margin = 8;
+/// The rows of a plane's pitch that the kernels on planes need as scratch.
+constexpr Index band_scratch_rows = 2 * band_angles + 4;
+
+/// Pixels with a margin. The pitch is the width, rounded up to `max_lanes`, and two margins.
+struct Plane {
+  const float* data;
+  Index height, width, pitch;
+};
+
+/// Maps of means over square cells, whose side is a power of two that divides the plane's.
+/// Map m's cell (y, x) is at data[m * stride + y * pitch + x].
+struct CellMeans {
+  float* data;
+  Index side, pitch, stride;
+};
+
+/// Row k is a wave under a bell, from the centre outward, at the horizontal frequency of angle k.
+/// The vertical frequency is that of row 4 - k, and row 4 has frequency zero.
+struct BandTaps {
+  float cosine[band_angles / 2 + 1][band_reach + 1];
+  float sine[band_angles / 2 + 1][band_reach + 1];
+  float leak[band_angles / 2 +
+             1];  ///< Times the plain bell's response, it is taken off the cosine's.
+};
+
+/// A matrix whose entry (i, j) is at data[i * row_step + j * column_step].
+struct Strided {
+  const float* data;
+  Index row_step, column_step;
+};
+
 struct Table {
   const char* name;
   Index lanes;
@@ -104,6 +139,21 @@ struct Table {
   /// may take either sign. `means` and `keep` are read from minus the largest shift.
   void (*sign_sums)(const float* in, const Taps& taps, const float* means, const std::int32_t* keep,
                     const Index* shifts, Index shift_count, Index span, double* out);
+
+  /// One map: the pixels.
+  void (*cell_means)(const Plane& in, float* scratch, const CellMeans& out);
+  /// Two maps: the squares of `in - blurred` where that is positive, and where it is negative.
+  void (*spot_energies)(const Plane& in, const float* blurred, float* scratch,
+                        const CellMeans& out);
+  /// A map for each angle: the squared size of the response to taps that are `step` (1 or 2) apart.
+  void (*band_energies)(const Plane& in, Index step, const BandTaps& taps, float* scratch,
+                        const CellMeans& out);
+  /// x becomes log(floor + sqrt(x)), for a positive floor.
+  void (*log_roots)(float* values, Index size, float floor);
+  /// Writes the (rows, width) product of `a` and the packed (depth, width) matrix `b`. The width is
+  /// a multiple of `max_lanes`.
+  void (*small_product)(Strided a, Index rows, Index depth, const float* b, Index width,
+                        float* out);
 
   Counting<std::uint8_t> count_8;
   Counting<std::uint16_t> count_16;

@@ -1,4 +1,5 @@
 // The kernel table for one instruction set, which the build names in SUBSPACENET_TARGET.
+#include "kernels/bands.hpp"
 #include "kernels/correlate.hpp"
 #include "kernels/histogram.hpp"
 #include "kernels/patches.hpp"
@@ -24,6 +25,12 @@ constexpr Table make_table() {
   table.multiply = scale_by<float>;
   table.lag_sums = lag_sums;
   table.sign_sums = sign_sums;
+
+  table.cell_means = cell_means;
+  table.spot_energies = spot_energies;
+  table.band_energies = band_energies;
+  table.log_roots = log_roots;
+  table.small_product = small_product;
 
   table.count_8.count = count_codes<std::uint8_t>;
   table.count_8.compress = compress<std::uint8_t>;

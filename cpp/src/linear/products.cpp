@@ -23,6 +23,13 @@ void for_sparse_entries(const FeatureView& x, Index row, Index first, Index last
   }
 }
 
+/// With these, a dense row goes through the kernels for sparse ones.
+std::vector<std::int32_t> dense_columns_of(const FeatureView& x) {
+  std::vector<std::int32_t> columns(x.sparse.empty() ? x.width : 0);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
 /// A matrix, written out a few columns at a time.
 class DensePanel {
  public:
@@ -69,6 +76,27 @@ LinearHead::LinearHead(Index features, Index outputs)
 FeatureView::FeatureView(const Features& x)
     : rows(x.rows), width(x.width), dense(x.dense.data()), pitch(x.width) {
   for (const SparseRows& term : x.sparse) sparse.push_back(term.view());
+}
+
+Eigen::RowVectorXf dense_mean(const Features& x) {
+  Eigen::RowVectorXf mean = Eigen::RowVectorXf::Zero(x.sparse.empty() ? x.width : 0);
+  for (Index i = 0; x.sparse.empty() && i < x.rows; ++i)
+    add_row(x, i, 1 / static_cast<float>(x.rows), mean.data());
+  return mean;
+}
+
+void subtract_from_dense(Features& x, const Eigen::RowVectorXf& row) {
+  if (x.sparse.empty())
+    Eigen::MatrixXf::Map(x.dense.data(), x.width, x.rows).colwise() -= row.transpose();
+}
+
+void add_row(const FeatureView& x, Index row, float factor, float* sum) {
+  if (x.sparse.empty())
+    Eigen::VectorXf::Map(sum, x.width) +=
+        factor * Eigen::VectorXf::Map(x.dense + row * x.pitch, x.width);
+  for_sparse_entries(x, row, 0, x.width, [&](auto* columns, auto* values, Index count) {
+    kernels::active().sparse_add(columns, values, count, factor, sum, 0);
+  });
 }
 
 void dense_products(const FeatureView& a, const FeatureView& b, double* out, const Execution& run) {
@@ -126,6 +154,19 @@ void add_scores(const std::int32_t* columns, const float* values, Index count,
   }
 }
 
+void add_dense_scores(const FeatureView& x, const LinearHead& head, double* scores,
+                      const Execution& run) {
+  const std::vector<std::int32_t> columns = dense_columns_of(x);
+  const Index outputs = head.outputs();
+  share_out(x.rows, x.width * outputs, 1, run, [&](Index first, Index rows) {
+    for (Index i = first; i < first + rows; ++i) {
+      Vector padded = Vector::Zero(padded_outputs(outputs));
+      add_scores(columns.data(), x.dense + i * x.pitch, x.width, head, padded.data());
+      Vector::Map(scores + i * outputs, outputs) += padded.head(outputs);
+    }
+  });
+}
+
 LinearHead combine_rows(const FeatureView& x, const Matrix& coefficients, const Execution& run) {
   const Index outputs = coefficients.rows();
   const Index width = padded_outputs(outputs);
@@ -136,8 +177,7 @@ LinearHead combine_rows(const FeatureView& x, const Matrix& coefficients, const 
     for (Index k = 0; k < outputs; ++k)
       by_row[i * width + k] = static_cast<float>(coefficients(k, i));
   }
-  std::vector<std::int32_t> every_column(x.sparse.empty() ? x.width : 0);
-  std::iota(every_column.begin(), every_column.end(), 0);
+  const std::vector<std::int32_t> every_column = dense_columns_of(x);
   // A panel of weights fits in cache, unless rows would then have too few entries in it.
   const Index entries_per_row =
       x.sparse.empty() ? x.width : divide_up(x.sparse.front().offsets[x.rows], x.rows);

@@ -32,4 +32,20 @@ double spread_of(const Matrix& gram);
 RidgeFit fit_ridge(Matrix gram, const Targets& targets, const std::vector<Index>& probes,
                    const Execution& run);
 
+/// The same regression, with weights that are a sum of some other rows, the basis. It takes the
+/// targets' rows in batches, and its coefficients are for the basis.
+class BasisRidge {
+ public:
+  /// `gram` is that of the basis.
+  BasisRidge(Matrix gram, const Targets& targets, std::vector<Index> probes);
+  /// Takes the (basis, batch) products with the rows from `first` on.
+  void add(Index first, Matrix products, const Execution& run);
+  [[nodiscard]] RidgeFit solve(const Execution& run) &&;
+
+ private:
+  const Targets& targets_;
+  std::vector<Index> probes_;
+  Matrix system_, class_sums_, probe_products_;
+};
+
 }  // namespace subspacenet

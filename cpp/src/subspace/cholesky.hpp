@@ -11,11 +11,16 @@ class Cholesky {
   /// Reads the lower triangle of a positive definite matrix.
   Cholesky(Matrix matrix, const Execution& run);
   [[nodiscard]] Vector solve(Vector right) const;
-  /// One diagonal entry of the matrix's inverse.
-  [[nodiscard]] double inverse_diagonal(Index i) const;
+  /// The same for each row, on all threads.
+  [[nodiscard]] Matrix solve_rows(Matrix rows, const Execution& run) const;
+  /// Each row's x^T A^-1 x.
+  [[nodiscard]] Vector inverse_forms(Matrix rows, const Execution& run) const;
+  [[nodiscard]] double log_determinant() const;
 
  private:
-  Matrix factor_;
+  void substitute(Matrix& rows, bool transposed, const Execution& run) const;
+
+  Matrix factor_;  ///< L in the lower triangle, and its transpose in the upper.
 };
 
 }  // namespace subspacenet

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
+Box: TypeAlias = tuple[int, ...]
 
 
 def is_sequence(value: object) -> bool:
@@ -40,6 +41,14 @@ def choice(name: str, value: object, options: Mapping[str, T]) -> T:
     if not isinstance(value, str) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}.")
     return options[value]
+
+
+def box(name: str, value: Any) -> Box | None:
+    if value is None:
+        return None
+    if not is_sequence(value) or len(value) != 4:
+        raise ValueError(f"{name} must be (top, left, height, width), not {value!r}.")
+    return tuple(integer(name, number, least=0) for number in value)
 
 
 def window(name: str, value: Any, image_height: int) -> tuple[int, int]:

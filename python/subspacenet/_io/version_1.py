@@ -25,6 +25,12 @@ def migrated(model: Any, notes: dict[str, Any]) -> tuple[Any, Any]:
         shape, axis = _value(state, "_grid"), state["channel_axis"]
         channels = -1 if axis is None else axis % (len(shape) + 1) - 1
         model = _engine.Decomposition(model.mean, model.components, model.mask, shape, channels)
+    elif isinstance(model, _engine.Classifier):
+        members = len(model.extractors)
+        for place, candidate in enumerate(state["candidates_"]):  # The first few were the members.
+            weight, member = (1 / members, place) if place < members else (0.0, -1)
+            added = {"kind": "network", "framing": "whole", "learned_colour_axis": False}
+            candidate["dict"] += map(list, (added | {"weight": weight, "member": member}).items())
     return model, _regrouped(notes)
 
 

@@ -20,25 +20,27 @@ from .._input.arrays import Array, as_images, is_paths, plain
 from .._input.columns import check_columns
 from .._input.execution import running, thread_count
 from .._input.labels import Labels
-from .._input.parameters import choice, integer, real
+from .._input.parameters import Box, box, choice, integer, real
 from .._input.resize import engine_aspect, resize
 from .._io.rejection import warn_if_uncalibrated
 from .._io.saving import Saveable
 from .._io.sparse_rows import side_by_side
 from .._sources import has_mixed_sizes, scanning_for, source_of
 from ..networks import SubspaceNet
-from ._candidates import describe, named, network_of
+from ._candidates import chosen_networks, describe
 
 
 @dataclass(repr=False, eq=False)
 class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
-    """Classifies images of any size, with networks of its own choice or with a given one.
+    """Classifies images of any size, with features of its own choice or with a given network.
 
     Parameters
     ----------
     network : a network, or None
-        None chooses and combines networks by leaving out training images. A network is followed
-        by a linear one-against-rest SVM, which is the model that LinearSVC fits.
+        None weighs networks and local descriptors by leaving out training images. A network is
+        followed by a linear one-against-rest SVM, which is the model that LinearSVC fits.
+    region : (top, left, height, width) or None
+        The only pixels that count, in the training images. It scales with images of another size.
     class_weight : dict, "balanced" or None
     C, tol, max_iter, solver
         The SVM's, so they need a given network. `solver` is "auto", "gram" or "features".
@@ -53,9 +55,9 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
     head_ : "ridge" or "svm"
         How the weights were fitted.
     networks_ : list of fitted networks
-        The chosen ones take the images that `network_inputs` returns.
+        The members that are networks. They take the images that `network_inputs` returns.
     candidates_ : list of dicts
-        Every network that was tried, best first. `summary()` puts the chosen ones in words.
+        All that was tried, best first, with its `weight`. `summary()` describes the chosen ones.
     novelty_threshold_ : float
         Above this `novelty_score`, `predict(X, reject=True)` answers "unknown". You may set it.
     input_shape_ : (height, width, channels)
@@ -71,6 +73,7 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
 
     network: SubspaceNet | None = None
     _: KW_ONLY
+    region: Sequence[int] | None = None
     class_weight: Mapping[Any, float] | str | None = None
     C: float = 1.0
     tol: float = 1e-4
@@ -88,14 +91,17 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
             raise TypeError(f"network must be a network such as PCANet(), not {self.network!r}.")
         aspect = engine_aspect(self.aspect)
         # Images are small beside their features, so training holds them all.
-        parts = list(source_of(X, partial(self._images, shape=None), aspect=self.aspect))
+        size = None if self.region is None else "original"
+        parts = list(source_of(X, partial(self._images, shape=None), aspect=self.aspect, size=size))
         images = parts[0] if len(parts) == 1 else np.concatenate(parts)
         labels = Labels.of(y, len(images), sample_weight, self.class_weight)
         images = images[labels.kept]
+        region = box("region", self.region)
+        _engine.check_region(region, images.shape[1:3])
         if self.network is None:
-            model = self._tune(images, labels)
+            model = self._tune(images, labels, region)
         else:
-            model = self._fit_svm(clone(self.network), images, labels)
+            model = self._fit_svm(clone(self.network), images, labels, region)
         model.aspect = aspect
         self.classes_ = labels.classes
         check_columns(self, X, reset=True)
@@ -125,9 +131,9 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
         return self._predictions(X, "novelty")[0]
 
     def summary(self) -> str:
-        """Say which networks were chosen, one in each line."""
+        """Say what was chosen, and its weight, one in each line."""
         check_is_fitted(self)
-        chosen = self.candidates_[: len(self.networks_)]
+        chosen = [one for one in self.candidates_ if one["member"] >= 0]
         return "\n".join(map(describe, chosen) if chosen else map(repr, self.networks_))
 
     def network_inputs(self, X: ArrayLike) -> list[Array]:
@@ -136,8 +142,9 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
         images = self._images(X, self.input_shape_)
         run = _engine.Run(thread_count(self._setting("n_jobs")))
         return [
-            self._model.network_input(number, images, run).reshape(-1, *network.input_shape_)
-            for number, network in enumerate(self.networks_)
+            self._model.network_input(member, images, run).reshape(-1, *extractor.input)
+            for member, extractor in enumerate(self._model.extractors)
+            if isinstance(extractor, _engine.Network)
         ]
 
     def features(self, X: ArrayLike) -> csr_matrix:
@@ -154,34 +161,33 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
 
     @property
     def network_(self) -> SubspaceNet:
-        """The given network, fitted, or the best of the chosen ones."""
+        """The given network, fitted, or the best of the chosen networks."""
         return self.networks_[0]
 
     @property
     def coef_(self) -> Array:
-        """The weights on the features of each of `networks_`, side by side."""
+        """The (outputs, features) weights on what `features` returns."""
         return np.hstack([weights.T for weights, _ in self._model.heads])
 
     @property
     def intercept_(self) -> Array:
         return np.asarray(sum(bias for _, bias in self._model.heads))
 
-    def _tune(self, images: Array, labels: Labels) -> _engine.Classifier:
+    def _tune(self, images: Array, labels: Labels, region: Box | None) -> _engine.Classifier:
         for name in ("C", "tol", "max_iter", "solver"):
             if getattr(self, name) != getattr(SubspaceNetClassifier, name):
                 raise ValueError(f"{name} is for the SVM, which needs a given network.")
         weights = labels.sample_weights * labels.class_weights[labels.indices]
-        with running("Choosing networks", self.n_jobs, self.verbose) as run:
-            model, candidates, converged = _engine.tune_classifier(
-                images, labels.for_engine(), weights, run
+        with running("Choosing features", self.n_jobs, self.verbose) as run:
+            model, candidates = _engine.tune_classifier(
+                images, labels.for_engine(), weights, region, run
             )
-        if not converged:
-            warnings.warn("An SVM did not converge.", ConvergenceWarning, stacklevel=3)
-        self.candidates_, self.n_iter_ = list(map(named, candidates)), 1
-        self.networks_ = list(map(network_of, self.candidates_[: len(model.networks)]))
+        self.candidates_, self.networks_, self.n_iter_ = candidates, chosen_networks(candidates), 1
         return model
 
-    def _fit_svm(self, network: SubspaceNet, images: Array, labels: Labels) -> _engine.Classifier:
+    def _fit_svm(
+        self, network: SubspaceNet, images: Array, labels: Labels, region: Box | None
+    ) -> _engine.Classifier:
         spec = _engine.SvmSpec(
             cost=real("C", self.C, positive=True),
             class_weights=labels.class_weights.tolist(),
@@ -194,11 +200,13 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
         layout = {name: self._setting(name) for name in ("image_shape", "channel_axis")}
         network.set_params(n_jobs=jobs, verbose=self.verbose or network.verbose)
         # These images have their channels last by now, unlike those that the network will be given.
-        network.set_params(image_shape=None, channel_axis=-1).fit(images, labels.indices)
+        top, left, height, width = region or (0, 0, *images.shape[1:3])
+        seen = images[:, top : top + height, left : left + width]
+        network.set_params(image_shape=None, channel_axis=-1).fit(seen, labels.indices)
         network.set_params(**layout)
         with running("Training", jobs, self.verbose) as run:
             model, passes, converged = _engine.fit_classifier(
-                network.to_engine(), images, labels.for_engine(), spec, run
+                network.to_engine(), images, labels.for_engine(), spec, region, run
             )
         if not converged:
             message = "The SVM did not converge. Raise max_iter or lower C."
@@ -255,10 +263,11 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
         if self.aspect != model.aspect.name:
             self.aspect = model.aspect.name
         self.n_features_in_ = int(np.prod(model.input))
-        if not hasattr(self, "classes_"):
+        networks = [one for one in model.extractors if isinstance(one, _engine.Network)]
+        if not hasattr(self, "classes_"):  # The model was fitted in C++.
             self.classes_, self.candidates_ = np.array(model.labels), []
-            self.networks_ = [SubspaceNet() for _ in model.networks]
-        for network, fitted in zip(self.networks_, model.networks, strict=True):
+            self.networks_, self.region = [SubspaceNet() for _ in networks], model.region
+        for network, fitted in zip(self.networks_, networks, strict=True):
             network.from_engine(fitted)
         return self
 

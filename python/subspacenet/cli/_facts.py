@@ -9,9 +9,10 @@ _MOST_LISTED = 12
 
 
 def describe(model: Any) -> dict[str, Any]:
-    """The facts about a network, a classifier or a decomposition, in JSON's types."""
+    """The facts about an estimator, in JSON's types."""
     from ..classifier import SubspaceNetClassifier
     from ..decomposition import RSSPCA
+    from ..descriptors import LocalDescriptors
 
     facts = {"model": type(model).__name__, "input_shape": list(model.input_shape_)}
     if isinstance(model, RSSPCA):
@@ -27,11 +28,15 @@ def describe(model: Any) -> dict[str, Any]:
     if isinstance(model, SubspaceNetClassifier):
         return facts | {
             "aspect": model.aspect,
+            "region": None if model.region is None else list(map(int, model.region)),
             "head": model.head_,
             "n_classes": len(model.classes_),
             "classes": model.classes_.tolist(),
+            "chosen": model.summary().splitlines() if model.candidates_ else None,
             "networks": [describe(network) for network in model.networks_],
         }
+    if isinstance(model, LocalDescriptors):
+        return facts | {"n_features": model.n_features_out_}
     return facts | {
         "n_filters": [len(bank) for bank in model.filters_],
         "patch_size": [list(bank.shape[1:3]) for bank in model.filters_],
@@ -48,6 +53,8 @@ def print_facts(facts: dict[str, Any], as_json: bool, indent: str = "") -> None:
             for number, network in enumerate(value, 1):
                 print(f"network {number}")
                 print_facts(network, False, indent="  ")
+        elif name == "chosen" and value:
+            print("chosen", *value, sep="\n  ")
         elif value is not None:
             print(f"{indent + name:20}{_spelled(name, value)}")
 

@@ -33,7 +33,10 @@ Paths = Annotated[
 ]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A saved model.")]
 Size = Annotated[
-    str | None, typer.Option(metavar="HEIGHTxWIDTH", help="Resize the images, as in 112x92.")
+    str | None,
+    typer.Option(
+        metavar="HEIGHTxWIDTH", help="Resize the images, as in 112x92, or keep them: original."
+    ),
 ]
 ModeOption = Annotated[Mode, typer.Option("--mode", help="Read the images as grey or colour.")]
 AspectOption = Annotated[
@@ -43,6 +46,12 @@ Pattern = Annotated[
     str | None,
     typer.Option(
         metavar="REGEX", help="Take each label from this pattern's group in the file name."
+    ),
+]
+Region = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TOP,LEFT,HEIGHT,WIDTH", help="Look only at this box, in the images' own pixels."
     ),
 ]
 Network = Annotated[
@@ -60,6 +69,15 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print the result as CSV.")]
 
 
+def parse_region(region: str | None) -> tuple[int, ...] | None:
+    if region is None:
+        return None
+    numbers = region.split(",")
+    if len(numbers) != 4 or not all(number.strip().isdecimal() for number in numbers):
+        raise typer.BadParameter(f"--region must look like 40,60,200,300, not {region!r}.")
+    return tuple(map(int, numbers))
+
+
 def parse_size(size: str | None) -> tuple[int, int] | None:
     if size is None:
         return None
@@ -71,7 +89,13 @@ def parse_size(size: str | None) -> tuple[int, int] | None:
 
 def reading(size: str | None, mode: Mode, aspect: Aspect, jobs: int | None) -> dict[str, Any]:
     """These options, as `datasets.load` and `datasets.scan` take them."""
-    return {"size": parse_size(size), "mode": mode.value, "aspect": aspect.value, "n_jobs": jobs}
+    sides = size if size == "original" else parse_size(size)
+    return {"size": sides, "mode": mode.value, "aspect": aspect.value, "n_jobs": jobs}
+
+
+def size_for(model: "SubspaceNetClassifier", size: str | None) -> str | None:
+    """A region counts the files' own pixels, so they must not be shrunk by default."""
+    return size or (None if model.region is None else "original")
 
 
 def load_data(
@@ -120,12 +144,16 @@ def make_network(name: str, settings: dict[str, Any]) -> "SubspaceNet":
 
 
 def make_classifier(
-    network: str | None, settings: Sequence[str] | None, aspect: Aspect, jobs: int | None
+    network: str | None,
+    settings: Sequence[str] | None,
+    region: str | None,
+    aspect: Aspect,
+    jobs: int | None,
 ) -> "SubspaceNetClassifier":
     """A setting goes to the classifier if it has that parameter, or else to the network."""
     from ..classifier import SubspaceNetClassifier
 
-    model = SubspaceNetClassifier(aspect=aspect.value, n_jobs=jobs)
+    model = SubspaceNetClassifier(region=parse_region(region), aspect=aspect.value, n_jobs=jobs)
     values = parse_settings(settings)
     model.set_params(**{name: values.pop(name) for name in model.get_params() if name in values})
     if network is not None:

@@ -16,10 +16,12 @@ from ._options import (
     ModeOption,
     Network,
     Pattern,
+    Region,
     Settings,
     Size,
     load_data,
     make_classifier,
+    size_for,
 )
 from ._output import interactive, print_json, print_rows
 
@@ -43,6 +45,7 @@ def evaluate(
     ] = None,
     network: Network = None,
     settings: Settings = None,
+    region: Region = None,
     size: Size = None,
     mode: ModeOption = Mode.auto,
     aspect: AspectOption = Aspect.stretch,
@@ -67,7 +70,8 @@ def evaluate(
         plots.check_path(output)
     from .. import experiments
 
-    model = make_classifier(network, settings, aspect, jobs)
+    model = make_classifier(network, settings, region, aspect, jobs)
+    size = size_for(model, size)
     images, labels = load_data(data, size, mode, aspect, pattern, jobs)
     result = experiments.evaluate(model, images, labels, shots, repeats, seed, interactive())
     if as_json:

@@ -47,7 +47,7 @@ def features(
     from .._io.sparse_file import write_sparse_rows
     from .._io.sparse_rows import from_parts, side_by_side
 
-    model: _engine.Network | _engine.Classifier
+    model: _engine.Network | _engine.Classifier | _engine.Descriptors
     if model_file:
         saved = _engine.load_model(model_file)[0]
         if isinstance(saved, _engine.Decomposition):
@@ -65,6 +65,8 @@ def features(
         pixels = batch.reshape(*batch.shape[:3], -1)
         if isinstance(model, _engine.Classifier):
             return side_by_side(model.features(pixels, run))
+        if isinstance(model, _engine.Descriptors):
+            return side_by_side([[model.transform(pixels, run)]])
         return from_parts(model.transform(pixels, run))
 
     parts = map(rows_of, batches(images, "Extracting features", interactive()))

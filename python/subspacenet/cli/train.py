@@ -18,6 +18,7 @@ def train(
     ],
     network: options.Network = None,
     settings: options.Settings = None,
+    region: options.Region = None,
     size: options.Size = None,
     mode: options.ModeOption = options.Mode.auto,
     aspect: options.AspectOption = options.Aspect.stretch,
@@ -33,7 +34,8 @@ def train(
       subspacenet train digits.npz -o digits.ssn --network PCANet --set n_filters=8,8
     """
     check_writable(output, inputs=[data])
-    model = options.make_classifier(network, settings, aspect, jobs)
+    model = options.make_classifier(network, settings, region, aspect, jobs)
+    size = options.size_for(model, size)
     images, labels = options.load_data(data, size, mode, aspect, pattern, jobs)
     start = time.perf_counter()
     model.set_params(verbose=interactive()).fit(images, labels)

@@ -28,7 +28,7 @@ _CHANNELS = {"auto": None, "grey": 1, "colour": 3}
 def load(
     path: FilePath,
     *,
-    size: int | Sequence[int] | None = None,
+    size: int | Sequence[int] | str | None = None,
     mode: str = "auto",
     aspect: str = "stretch",
     pattern: str | None = None,
@@ -40,8 +40,9 @@ def load(
     Parameters
     ----------
     path : path
-    size : int or (height, width), optional
+    size : int, (height, width) or "original", optional
         By default the most frequent size, which for image files is shrunk to at most 512 a side.
+        "original" is that size, not shrunk.
     mode : {"auto", "grey", "colour"}
         "auto" gives colour if any image is stored in colour.
     aspect : {"stretch", "crop"}
@@ -73,7 +74,7 @@ def scan(
     path_or_paths: FilePath | Iterable[FilePath],
     *,
     pattern: str | None = None,
-    size: int | Sequence[int] | None = None,
+    size: int | Sequence[int] | str | None = None,
     mode: str = "auto",
     aspect: str = "stretch",
     n_jobs: int | None = None,
@@ -88,17 +89,18 @@ def scan(
 def _scan(
     paths: FilePath | Iterable[FilePath],
     pattern: str | None,
-    size: int | Sequence[int] | None,
+    size: int | Sequence[int] | str | None,
     mode: str,
     aspect: str,
     n_jobs: int | None,
 ) -> tuple[ImageSource, Array | Unlabelled]:
-    sides = None if size is None else window("size", size, image_height=0)
+    original = isinstance(size, str) and size == "original"
+    sides = None if size is None or original else window("size", size, image_height=0)
     channels, aspect = choice("mode", mode, _CHANNELS), engine_aspect(aspect).name
     regex = compile_pattern(pattern)
     each = [paths] if isinstance(paths, str | os.PathLike) else paths
     listing = _joined([_list(Path(path).expanduser(), regex, sides) for path in each])
-    return ImageSource(listing, sides, channels, aspect, n_jobs), listing.labels
+    return ImageSource(listing, sides, channels, aspect, n_jobs, original), listing.labels
 
 
 def _joined(listings: list[Listing]) -> Listing:

@@ -43,6 +43,7 @@ class ImageSource:
         channels: int | None,
         aspect: str,
         n_jobs: int | None,
+        original: bool = False,
     ) -> None:
         items = self._items = listing.items
         self._aspect, self._n_jobs = aspect, n_jobs
@@ -50,7 +51,7 @@ class ImageSource:
             headers = list(_in_parallel(lambda i: items[i].header(), len(items), n_jobs))
         if size is None:
             size = _typical([header.size for header in headers])
-            if not all(isinstance(item, StoredImage) for item in items):
+            if not original and not all(isinstance(item, StoredImage) for item in items):
                 size = _shrunk(size)
         channels = channels or max(header.channels for header in headers)
         self._image_shape = (*size, channels)

@@ -1,0 +1,5 @@
+"""Pooled local descriptors as a scikit-learn transformer."""
+
+from ._descriptors import LocalDescriptors
+
+__all__ = ["LocalDescriptors"]
