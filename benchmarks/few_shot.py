@@ -8,11 +8,11 @@ from sklearn.metrics import roc_auc_score
 
 import subspacenet as sn
 
-from .baselines import few_shot
+from .baselines import few_shot, field, placed_parts
 from .measure import duration, seconds, table
 from .networks import NETWORKS
 
-SHOTS = (2, 5)
+SHOTS, FIELD_SHOTS = (2, 5), (1, 2, 5, 10)
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
@@ -24,24 +24,61 @@ def splits(labels: np.ndarray, shots: int) -> list[tuple[np.ndarray, np.ndarray]
     return [few_shot.split(labels, shots, seed) for seed in few_shot.SEEDS]
 
 
-def accuracy() -> Iterator[list[object]]:
-    means = []
-    for name in few_shot.SUITE:
-        images, labels = few_shot.load(name)
-        row: list[object] = [name]
-        for shots in SHOTS:
-            scores, errors = [], []
-            for train, test in splits(labels, shots):
-                model = sn.SubspaceNetClassifier().fit(images[train], labels[train])
-                probabilities = model.predict_proba(images[test])
-                right = model.classes_[probabilities.argmax(axis=1)] == labels[test]
-                scores.append(right.mean())
-                errors.append(calibration_error(probabilities.max(axis=1), right))
-            means.append(np.mean(scores))
-            error = np.std(scores, ddof=1) / np.sqrt(len(scores))
-            row += [f"{means[-1]:.3f} ± {error:.3f}", f"{np.mean(errors):.3f}"]
+def load(name: str) -> tuple[np.ndarray, np.ndarray]:
+    return (field if name in field.SUITE else few_shot).load(name)
+
+
+def measured(name: str, shots: int) -> tuple[float, float]:
+    """The mean accuracy and calibration error over the protocol's splits."""
+    images, labels = load(name)
+    results = []
+    for train, test in splits(labels, shots):
+        model = sn.SubspaceNetClassifier().fit(images[train], labels[train])
+        probabilities = model.predict_proba(images[test])
+        right = model.classes_[probabilities.argmax(axis=1)] == labels[test]
+        results.append((right.mean(), calibration_error(probabilities.max(axis=1), right)))
+    return tuple(np.mean(results, axis=0))
+
+
+def accuracy(suite: tuple[str, ...], shots: tuple[int, ...]) -> Iterator[list[object]]:
+    def row(name: str, results: np.ndarray) -> list[object]:
+        return [name, *(" / ".join(f"{value:.3f}" for value in column) for column in results.T)]
+
+    found = []
+    for name in suite:
+        found.append(np.array([measured(name, count) for count in shots]))
+        yield row(name, found[-1])
+    yield row("mean", np.mean(found, axis=0))
+
+
+def rival_on_field() -> Iterator[list[object]]:
+    for name in field.SUITE:
+        scores = (few_shot.score(field.dinov2(name), load(name)[1], k) for k in FIELD_SHOTS)
+        yield [name, " / ".join(f"{score:.3f}" for score in scores)]
+
+
+def omniglot_runs() -> float:
+    runs = np.load(few_shot.DATA / "omniglot_runs.npz")
+    each = zip(runs["train"], runs["test"], runs["answers"], strict=True)
+    fit = partial(sn.SubspaceNetClassifier().fit, y=np.arange(20))
+    return float(np.mean([fit(train).score(test, answers) for train, test, answers in each]))
+
+
+def in_grey(images: np.ndarray) -> np.ndarray:
+    return (images @ [0.299, 0.587, 0.114]).round().astype(np.uint8)
+
+
+def belts() -> Iterator[list[object]]:
+    for belt in placed_parts.BELTS:
+        jobs = [placed_parts.job(belt, seed) for seed in range(3)]
+        row: list[object] = [belt]
+        for view in np.asarray, in_grey:
+            scores = [
+                sn.SubspaceNetClassifier().fit(view(x), y).score(view(probes), truth)
+                for (x, y), (probes, truth) in ((job["train"], job["test"]) for job in jobs)
+            ]
+            row.append(f"{np.mean(scores):.3f}")
         yield row
-    yield ["mean", f"{np.mean(means[::2]):.3f}", "", f"{np.mean(means[1::2]):.3f}", ""]
 
 
 def robustness() -> Iterator[list[object]]:
@@ -76,15 +113,16 @@ def speed() -> Iterator[list[object]]:
             torch.nn.functional.interpolate(batch.expand(-1, 3, -1, -1), (224, 224), mode="bicubic")
         )
 
-    for name in few_shot.SUITE:
-        images, labels = few_shot.load(name)
-        rival = seconds(partial(embed, images[:16]), 2) / 16
+    for name in (*field.SUITE, *few_shot.SUITE):
+        images, labels = load(name)
+        rival = seconds(partial(embed, images[:8])) / 8
         row: list[object] = [name, duration(rival)]
         for shots in SHOTS:
             train, test = few_shot.split(labels, shots, 0)
             model = sn.SubspaceNetClassifier()
             fit = seconds(partial(model.fit, images[train], labels[train]), 0.3) / len(train)
-            predict = seconds(partial(model.predict, images[test]), 0.3) / len(test)
+            probes = images[test[:256]]
+            predict = seconds(partial(model.predict, probes), 0.3) / len(probes)
             row += [f"{duration(time)} ({rival / time:.0f}x)" for time in (fit, predict)]
         yield row
 
@@ -111,7 +149,12 @@ def paper_networks() -> Iterator[list[object]]:
 
 
 def main() -> None:
-    table("Accuracy", ["Set", "2 shots", "ECE", "5 shots", "ECE"], accuracy())
+    header = ["Set", "Accuracy", "ECE"]
+    table("The field suite at 1 / 2 / 5 / 10 shots", header, accuracy(field.SUITE, FIELD_SHOTS))
+    table("DINOv2-small on it", header[:2], rival_on_field())
+    table("The first suite at 2 / 5 shots", header, accuracy(few_shot.SUITE, SHOTS))
+    table("Omniglot's one-shot runs", ["Accuracy"], [[f"{omniglot_runs():.3f}"]])
+    table("Placed parts, over three seeds", ["Belt", "Colour", "Grey"], belts())
     table("The best of the paper's networks", ["Set", "2 shots", "5 shots"], paper_networks())
     table(
         "Changed test images, and strangers",

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 import subspacenet as sn
-from support import orl, split, textures
+from support import orl, shared, split, textures
 
 
 def fitted(images, labels, **options):
@@ -40,13 +41,22 @@ def test_head_is_a_weighted_ridge_regression(classes, digits, rng):
     images, labels = digits[0][:60], digits[1][:60] % classes
     weights = rng.uniform(0.01, 2, 40)
     model = sn.SubspaceNetClassifier().fit(images[:40], labels[:40], weights)
-    ends = np.cumsum([network.n_features_out_ for network in model.networks_])
+    chosen = [one for one in model.candidates_ if one["member"] >= 0]
+    shares = np.bincount([one["member"] for one in chosen], [one["weight"] for one in chosen])
+    ends = np.cumsum([len(weights) for weights, _ in model.to_engine().heads])
     parts = np.split(model.features(images).toarray().astype(float), ends[:-1], axis=1)
-    scaled = np.hstack([x / np.sqrt(len(parts) * x[:40].var(axis=0).sum()) for x in parts])
+    scaled = np.hstack(
+        [
+            x * np.sqrt(share / x[:40].var(axis=0).sum())
+            for x, share in zip(parts, shares, strict=True)
+        ]
+    )
     targets = np.where(labels[:40, None] == np.arange(classes), 1, -1)
     expected = Ridge(0.02).fit(scaled[:40], targets, weights / weights.mean()).predict(scaled[40:])
     found = model.decision_function(images[40:])
     np.testing.assert_allclose(found, expected[:, 1] if classes == 2 else expected, atol=1e-3)
+    linear = model.features(images[40:]) @ model.coef_.T + model.intercept_
+    np.testing.assert_allclose(found, linear.squeeze(), atol=1e-3)
 
 
 def test_leaving_out_is_honest_about_random_labels():
@@ -110,7 +120,7 @@ def test_any_shape(shape):
     labels = np.arange(6) % 3
     model = fitted(images, labels)
     assert model.score(images, labels) == 1
-    assert np.prod(model.input_shape_[:2]) < 130**2
+    assert np.prod(model.input_shape_[:2]) < 520**2
 
 
 def test_threads_change_nothing(digits):
@@ -123,6 +133,9 @@ def test_threads_change_nothing(digits):
     [
         (np.arange(4.0)[:, None, None] * np.ones((9, 9)), {}, "constant"),
         (np.full((4, 9, 9), np.nan), {}, "NaN"),
+        (textures(4, 9, 9), {"region": (2, 2, 8, 4)}, "does not lie within .* 9x9"),
+        (textures(4, 9, 9), {"region": (2, 2, 0, 4), "network": sn.PCANet()}, "does not lie"),
+        (textures(4, 9, 9), {"region": (2, 2)}, "top, left, height, width"),
         (textures(4, 9, 9), {"C": 5}, "C is .* given network"),
         (textures(4, 9, 9), {"tol": 0.1}, "tol is .* given network"),
         (textures(4, 9, 9), {"max_iter": 5}, "max_iter is .* given network"),
@@ -131,3 +144,66 @@ def test_threads_change_nothing(digits):
 def test_bad_input(images, options, message):
     with pytest.raises(ValueError, match=message):
         fitted(images, [0, 0, 1, 1], **options)
+
+
+def placed_shapes(count, rng, side=96):
+    """Bars, crosses and corners, turned, scaled and put anywhere on a noisy belt."""
+    shapes = np.zeros((3, 24, 24))
+    shapes[0, 9:15], shapes[1, 9:15], shapes[1, :, 9:15], shapes[2, :6], shapes[2, :, :6] = [1] * 5
+    labels = np.arange(count) % 3
+    images = rng.normal(60, 4, (count, side, side))
+    for image, shape in zip(images, shapes[labels], strict=True):
+        part = ndimage.rotate(ndimage.zoom(shape, rng.uniform(0.8, 1.2)), rng.uniform(0, 360))
+        top, left = rng.integers(6, side - 6 - len(part), 2)
+        image[top : top + len(part), left : left + len(part)] += 90 * part
+    return images, labels
+
+
+def test_parts_that_lie_anywhere(rng):
+    model = fitted(*placed_shapes(9, rng))
+    assert model.candidates_[0]["framing"] != "whole"
+    assert model.score(*placed_shapes(60, rng)) > 0.95
+
+
+def test_a_small_mark_on_a_large_image(rng):
+    images, labels = rng.normal(128, 5, (50, 500, 500)), np.arange(50) % 2
+    for image in images[labels == 1]:
+        top, left = rng.integers(20, 480, 2)
+        image[top : top + 2, left : left + 2] -= 35
+    model = fitted(images[:10], labels[:10])
+    assert model.input_shape_ == (500, 500, 1)
+    assert model.score(images[10:], labels[10:]) > 0.9
+
+
+@pytest.mark.parametrize("network", [None, sn.PCANet()])
+def test_only_the_region_counts(network, digits, rng, tmp_path):
+    def framed(some):
+        frames = rng.uniform(0, 16, (len(some), 30, 40))
+        frames[:, 5:13, 20:28] = some
+        return frames
+
+    images, labels = digits[0][:90], digits[1][:90]
+    model = fitted(framed(images[:40]), labels[:40], network=network, region=(5, 20, 8, 8))
+    model.save(tmp_path / "m.ssn")
+    loaded = sn.load(tmp_path / "m.ssn")
+    expected = fitted(images[:40], labels[:40], network=network).decision_function(images[40:])
+    np.testing.assert_allclose(loaded.decision_function(framed(images[40:])), expected, atol=1e-5)
+    assert loaded.region == (5, 20, 8, 8)
+    larger = framed(images[:40]).repeat(2, axis=1).repeat(2, axis=2)
+    assert loaded.score(larger, labels[:40]) > 0.8
+
+
+def test_one_shot_characters():
+    runs = np.load(shared("data/omniglot_runs.npz"))
+    each = list(zip(runs["train"], runs["test"], runs["answers"], strict=True))[-6:]
+    assert np.mean([fitted(a, np.arange(20)).score(b, answers) for a, b, answers in each]) > 0.75
+
+
+def test_weights_and_size(digits, tmp_path):
+    model = fitted(digits[0][:30], digits[1][:30])
+    weights = [candidate["weight"] for candidate in model.candidates_]
+    assert sum(weights) == pytest.approx(1)
+    assert weights == sorted(weights, reverse=True)
+    assert len(model.networks_) == len(model.network_inputs(digits[0][:1])) > 0
+    model.save(tmp_path / "m.ssn")
+    assert (tmp_path / "m.ssn").stat().st_size < 5e6

@@ -12,7 +12,7 @@
 namespace subspacenet {
 namespace {
 
-constexpr double most_microseconds = 600;  // To predict one image, on one fast core.
+constexpr double most_microseconds = 650;  // To predict one image, on one fast core.
 constexpr Index most_features = 1 << 16;   // 2.6 MB of weights for ten classes.
 constexpr double least_weight = 0.05;      // Of the heaviest candidate's.
 
@@ -28,24 +28,33 @@ double evenness(Matrix gram, const Execution& run) {
   return Cholesky(std::move(gram), run).log_determinant() / freedom;
 }
 
+/// The cells along a side, for features that keep the images' layout, and otherwise 1.
+double cells_across(const Candidate& candidate) {
+  if (const auto* network = std::get_if<NetworkSpec>(&candidate.method))
+    return 2 * share_of(candidate.shape.width, network->encoder.block.width) - 1;
+  switch (std::get<FeatureBlock>(candidate.method).pooling) {
+    case Pooling::grid_2: return 2;
+    case Pooling::grid_3: return 3;
+    case Pooling::grid_6_means: return 6;
+    default: return 1;
+  }
+}
+
 /// The log odds that a candidate suits the images, from their looks alone.
 double prior_merit(const Candidate& candidate, const Cues& cues) {
-  double cells = 0;  // Along a side, of features that keep the layout.
-  bool finds_foreground = false;
-  if (const auto* network = std::get_if<NetworkSpec>(&candidate.method)) {
-    cells = 2 * share_of(candidate.shape.width, network->encoder.block.width) - 1;
-  } else {
-    const Pooling pooling = std::get<FeatureBlock>(candidate.method).pooling;
-    cells = pooling == Pooling::grid_2         ? 2
-            : pooling == Pooling::grid_3       ? 3
-            : pooling == Pooling::grid_6_means ? 6
-                                               : 1;
-    finds_foreground = pooling >= Pooling::foreground && pooling <= Pooling::unusual;
+  double merit = 0;
+  if (const auto* block = std::get_if<FeatureBlock>(&candidate.method)) {
+    const bool finds_foreground =
+        block->pooling >= Pooling::foreground && block->pooling <= Pooling::unusual;
+    const bool sees_colour =
+        block->traits == Traits::rotation_free_colour || block->traits == Traits::colour;
+    if (finds_foreground) merit += 1.3;
+    if (sees_colour && candidate.shape.channels > 1) merit += 1.5;
   }
-  double merit = finds_foreground ? 1.3 : 0;
-  if (cells > 1) merit -= 1;
+  const double cells = cells_across(candidate);
+  if (cells > 1) merit -= 1;  // Layout is noise, unless the images are posed or the part is found.
   switch (candidate.preparation.framing) {
-    case Framing::whole: return merit + (cells > 1 ? cues.posed * (2 + 0.5 * std::log(cells)) : 0);
+    case Framing::whole: return merit + (cells > 1 ? cues.posed * (2 + 0.35 * std::log(cells)) : 0);
     case Framing::part: return merit + 3 * cues.clear_part;
     default: return merit + 5 * cues.clear_part;
   }
@@ -64,6 +73,9 @@ std::vector<double> merits_of(std::vector<Trial>& trials, const Targets& targets
     double& merit = merits[task.index];
     merit = (1 - 0.7 * trust) * prior_merit(candidate, cues);
     if (trust < 1) merit += (1 - trust) * (3 + 10.5 * cues.posed) * evenness(gram, run);
+    // Evenness would favour plain networks, which with one image a class do worse than mirrored
+    // ones.
+    if (is_network(trials[task.index]) && !candidate.preparation.mirrored) merit -= 5 * (1 - trust);
     if (probes.empty()) return;
     const HeldOut held{fit_ridge(gram, targets, probes, run).held_out,
                        targets.select(probes).labels};
@@ -89,7 +101,8 @@ double microseconds_for(const Trial& trial, bool starts_member) {
     return thousands * share_of(taps, 55) * (trial.member.preparation.mirrored ? 2 : 1);
   }
   const auto& descriptors = std::get<Descriptors>(trial.member.extractor);
-  const double pyramid = thousands * static_cast<double>(4 + 3 * std::min<Index>(shape.channels, 3));
+  const double pyramid =
+      thousands * static_cast<double>(4 + 3 * std::min<Index>(shape.channels, 3));
   const double cells = thousands * share_of(1, descriptors.cell * descriptors.cell);
   return (starts_member ? pyramid : 0) + 45 * cells + share_of(trial.member.feature_count(), 80);
 }
@@ -97,7 +110,8 @@ double microseconds_for(const Trial& trial, bool starts_member) {
 /// The trials that become members, family by family: the heaviest that fit the budgets.
 std::vector<std::vector<Index>> pruned(const std::vector<Trial>& trials, const Vector& weights) {
   std::vector<Index> order = range(0, length(trials));
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return weights[a] > weights[b]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return weights[a] > weights[b]; });
   std::vector<std::vector<Index>> kept;
   double time = 0;
   Index features = 0;
@@ -111,7 +125,8 @@ std::vector<std::vector<Index>> pruned(const std::vector<Trial>& trials, const V
     if (is_network(trials[t]) && !starts_member) continue;
     const double own_time = microseconds_for(trials[t], starts_member);
     const Index own_features = trials[t].member.feature_count();
-    if (!kept.empty() && (time + own_time > (getenv("B") ? atof(getenv("B")) : most_microseconds) || features + own_features > most_features))
+    if (!kept.empty() &&
+        (time + own_time > most_microseconds || features + own_features > most_features))
       continue;
     (starts_member ? kept.emplace_back() : *family).push_back(t);
     time += own_time;
