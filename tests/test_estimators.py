@@ -79,6 +79,7 @@ def exemptions(estimator):
 @parametrize_with_checks(
     [
         *(adapt(network)() for network in [sn.SubspaceNet, sn.CCANet, *NETWORKS]),
+        adapt(sn.LocalDescriptors)(size=16),
         RowsClassifier(sn.PCANet()),
         RowsClassifier(),
         sn.PCAL1(1),

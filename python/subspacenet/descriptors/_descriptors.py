@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _engine
-from .._input.arrays import Array, as_images
+from .._input.arrays import Array, as_images, is_paths, plain
 from .._input.columns import check_columns
 from .._input.execution import running
 from .._input.parameters import choice, integer, is_sequence, window
@@ -38,7 +38,7 @@ class LocalDescriptors(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMix
         "marks". A pooling is "whole", "middle", "core", "rings", "grid_2", "grid_3",
         "grid_6_means", "foreground", "unlike_border", "unusual" or "extremes".
     size : int or (height, width)
-        The working size. One number keeps the images' proportions, at the area of that square.
+        The working size. One number keeps the first image's proportions, at that square's area.
     cell_size : 4, 8 or 16
         A cell's side. The four coarsest octaves have periods from 0.8 to 7 cells.
     learn_colour_axis : bool
@@ -79,17 +79,22 @@ class LocalDescriptors(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMix
 
     def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
         """Learn how to weigh the traits, from a sample of the images. It needs no labels."""
+        if not is_sequence(self.blocks):
+            raise TypeError(f"blocks must be a list of (traits, pooling), not {self.blocks!r}.")
+        if not isinstance(self.learn_colour_axis, bool | np.bool_):
+            raise TypeError(f"learn_colour_axis must be a bool, not {self.learn_colour_axis!r}.")
         blocks, cell = list(map(_block, self.blocks)), integer("cell_size", self.cell_size)
-        images = _sample(self._source(X))
-        if images.shape[1] == 1:
+        sample = _sample(self._source(X))
+        if all(part.shape[1] == 1 for part in sample):
             raise ValueError("Descriptors need images, not signals. Use a network for those.")
         size = window("size", self.size, image_height=0)
         if not is_sequence(self.size):
-            size = _engine.with_area(images.shape[1:3], size[0], cell)
+            size = _engine.with_area(sample[0].shape[1:3], size[0], cell)
+        images = _joined(sample, size)
         with running("Learning descriptors", self.n_jobs, self.verbose) as run:
             model = _engine.fit_descriptors(images, blocks, size, cell, self.learn_colour_axis, run)
         check_columns(self, X, reset=True)
-        self.n_features_in_ = math.prod(images.shape[1:])
+        self.n_features_in_ = math.prod(sample[0].shape[1:])
         return self.from_engine(model)
 
     def transform(self, X: Any) -> Array:
@@ -106,6 +111,8 @@ class LocalDescriptors(Saveable, ClassNamePrefixFeaturesOutMixin, TransformerMix
     _n_features_out = n_features_out_
 
     def _source(self, X: Any) -> Source:
+        if is_paths(plain(X)):  # Files have their own layout.
+            return source_of(X, as_images, any_size=True)
         read = partial(as_images, image_shape=self.image_shape, channel_axis=self.channel_axis)
         return source_of(X, read, any_size=True)
 
@@ -134,11 +141,19 @@ def _block(pair: Any) -> tuple[_engine.Traits, _engine.Pooling]:
     return choice("traits", pair[0], traits), choice("pooling", pair[1], pooling)
 
 
-def _sample(source: Source) -> Array:
-    """Evenly spaced images, at the first one's shape, whichever way they are batched."""
+def _sample(source: Source) -> list[Array]:
+    """Evenly spaced images, whichever way they are batched."""
     step, seen, parts = math.ceil(source.count() / _SAMPLE), 0, []
     for batch in source:
         if len(chosen := batch[-seen % step :: step]):
-            parts.append(resize(chosen, source.first.shape[1:]))
+            parts.append(chosen.copy() if step > 1 else chosen)  # A view keeps its whole batch.
         seen += len(batch)
+    return parts
+
+
+def _joined(parts: list[Array], size: tuple[int, int]) -> Array:
+    """One array. Mixed shapes meet at the working size, and in colour if any has it."""
+    if len({part.shape[1:] for part in parts}) > 1:
+        shape = (*size, max(part.shape[3] for part in parts))
+        parts = [resize(part, shape) for part in parts]
     return np.concatenate(parts)
