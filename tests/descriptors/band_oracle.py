@@ -103,7 +103,14 @@ class Bands(Grid):
 
     def spots_of(self, plane, step):
         detail = plane - blurred(plane, step)
-        return self.log_rms(detail.clip(min=0)), self.log_rms(detail.clip(max=0))
+        return self.strongest(detail.clip(min=0)), self.strongest(detail.clip(max=0))
+
+    def strongest(self, response):
+        """Cells of over 4x4 pixels take their strongest block of that size."""
+        blocks = max(1, len(response) // self.shape[0] // 4)
+        squares = shrunk(response**2, np.multiply(self.shape, blocks))
+        peaks = squares.reshape(self.shape[0], blocks, self.shape[1], blocks).max(axis=(1, 3))
+        return np.log(FLOOR + np.sqrt(peaks))
 
     @cached_property
     def energy(self):

@@ -227,7 +227,7 @@ def test_pipeline(digits):
         ({"size": 32.0}, "size must be made of integers"),
         ({"size": (30, 32)}, "whole cells"),
         ({"size": (12, 32)}, "4 or more"),
-        ({"size": 2000}, "65,536 cells"),
+        ({"size": 2000}, "131,072 cells"),
         ({"cell_size": 5}, "4, 8 or 16"),
         ({"learn_colour_axis": "no"}, "must be a bool"),
     ],

@@ -75,7 +75,8 @@ Cues cues_of(const ImageView& images, const Execution& run) {
     turned.add(edges, -edges.transpose().colwise().reverse());
     clarity += finder.find(some, i, safe_scale(some.slice(i, 1))).clarity;
   }
-  return {ramp(std::min(in_place.mean(), upright.mean() - turned.mean()), 0, 0.15),
+  const double uprightness = ramp(upright.mean() - turned.mean(), 0, 0.15);
+  return {uprightness, std::min(uprightness, ramp(in_place.mean(), 0, 0.15)),
           ramp(clarity / static_cast<double>(some.count), 0.6, 0.95)};
 }
 

@@ -9,7 +9,8 @@ namespace subspacenet {
 
 /// Each is from 0 to 1.
 struct Cues {
-  double posed = 0;       ///< The images share their edges, and only when they are upright.
+  double upright = 0;     ///< The images agree less when one of them is turned.
+  double posed = 0;       ///< They also have their edges in the same places.
   double clear_part = 0;  ///< Each has a part that stands out from its border.
 };
 

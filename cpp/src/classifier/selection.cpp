@@ -20,6 +20,13 @@ bool is_network(const Trial& trial) {
   return std::holds_alternative<Network>(trial.member.extractor);
 }
 
+/// Empty for a network.
+std::optional<Traits> sort_of(const Candidate& candidate) {
+  const auto* block = std::get_if<FeatureBlock>(&candidate.method);
+  if (block == nullptr) return {};
+  return block->traits == Traits::rotation_free_colour ? Traits::rotation_free : block->traits;
+}
+
 /// Highest when all the images are equally far apart. Features that are ruled by one nuisance, such
 /// as the direction of the light, put them along a line instead.
 double evenness(Matrix gram, const Execution& run) {
@@ -52,6 +59,7 @@ double prior_merit(const Candidate& candidate, const Cues& cues) {
     if (sees_colour && candidate.shape.channels > 1) merit += 1.5;
   }
   const double cells = cells_across(candidate);
+  if (cells > 1 && sort_of(candidate)) merit += cues.upright;
   if (cells > 1) merit -= 1;  // Layout is noise, unless the images are posed or the part is found.
   switch (candidate.preparation.framing) {
     case Framing::whole: return merit + (cells > 1 ? cues.posed * (2 + 0.35 * std::log(cells)) : 0);
@@ -76,6 +84,7 @@ std::vector<double> merits_of(std::vector<Trial>& trials, const Targets& targets
     // Evenness would favour plain networks, which with one image a class do worse than mirrored
     // ones.
     if (is_network(trials[task.index]) && !candidate.preparation.mirrored) merit -= 5 * (1 - trust);
+    if (sort_of(candidate) == Traits::rotation_free) merit -= cues.upright;
     if (probes.empty()) return;
     const HeldOut held{fit_ridge(gram, targets, probes, run).held_out,
                        targets.select(probes).labels};
@@ -109,14 +118,12 @@ double microseconds_for(const Trial& trial, bool starts_member) {
 
 /// The trials that become members, family by family: the heaviest that fit the budgets.
 std::vector<std::vector<Index>> pruned(const std::vector<Trial>& trials, const Vector& weights) {
-  std::vector<Index> order = range(0, length(trials));
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return weights[a] > weights[b]; });
+  Vector claims = (weights.array() < least_weight * weights.maxCoeff()).select(0, weights);
   std::vector<std::vector<Index>> kept;
   double time = 0;
   Index features = 0;
-  for (const Index t : order) {
-    if (weights[t] < least_weight * weights[order.front()]) break;
+  for (Index t = 0; claims.maxCoeff(&t) > 0;) {
+    claims[t] = 0;
     const auto family = std::find_if(kept.begin(), kept.end(), [&](const auto& others) {
       return trials[others.front()].family == trials[t].family;
     });
@@ -131,6 +138,10 @@ std::vector<std::vector<Index>> pruned(const std::vector<Trial>& trials, const V
     (starts_member ? kept.emplace_back() : *family).push_back(t);
     time += own_time;
     features += own_features;
+    // Candidates of one sort say much the same, so the budget is better spent on another sort.
+    for (Index other = 0; other < length(trials); ++other) {
+      if (sort_of(trials[other].candidate) == sort_of(trials[t].candidate)) claims[other] /= 2;
+    }
   }
   // There is always a network for `networks_` and its pictures to show. The first is the cheapest.
   const auto has_network = [&](const auto& family) { return is_network(trials[family.front()]); };

@@ -129,6 +129,29 @@ void BandMeter::mix_plane(Index plane) {
   }
 }
 
+/// A mean over a large cell would drown a small mark, so such a cell takes its strongest 4x4 block.
+void BandMeter::measure_spots(const Level& level, const kernels::CellMeans& out) {
+  constexpr Index block = 4;
+  const kernels::Plane pixels = level.pixels.view();
+  const auto measure = [&](const kernels::CellMeans& means) {
+    kernels::active().spot_energies(pixels, level.blurred.view().data, scratch_.data(), means);
+  };
+  if (out.side <= block) return measure(out);
+  const Index width = pixels.width / block;
+  const Index blocks = out.side / block;
+  block_means_.resize(2 * pixels.height / block * width);
+  measure({block_means_.data(), block, width, length(block_means_) / 2});
+  // The two maps follow each other here and in `out`, so they are one tall map.
+  const auto means = Maps::Map(block_means_.data(), 2 * pixels.height / block, width);
+  CellMap strongest(width);
+  for (Index y = 0; y < 2 * grid_.size.height; ++y) {
+    strongest = means.row(y * blocks);
+    for (Index i = 1; i < blocks; ++i) strongest = strongest.max(means.row(y * blocks + i));
+    for (Index x = 0; x < grid_.size.width; ++x)
+      out.data[y * out.pitch + x] = strongest.segment(x * blocks, blocks).maxCoeff();
+  }
+}
+
 /// Each level is the one before it, blurred and halved. The last is only blurred, and its filters
 /// are spread twice as wide instead.
 void BandMeter::descend(Index plane, BandMaps& out) {
@@ -143,8 +166,7 @@ void BandMeter::descend(Index plane, BandMaps& out) {
     };
     pixels.fill_margin();
     pixels.blur(step, spare, blurred);
-    kernel.spot_energies(pixels.view(), blurred.view().data, scratch_.data(),
-                         cells_at(out.spots, 2 * (plane * grid_.levels + level)));
+    measure_spots(levels_[level], cells_at(out.spots, 2 * (plane * grid_.levels + level)));
     const Index octave = level - (grid_.levels - octaves);
     if (plane == 0 && needs_energy_ && octave >= 0) {
       kernel.band_energies(pixels.view(), step, taps, scratch_.data(),

@@ -81,6 +81,7 @@ class BandMeter {
   };
 
   void mix_plane(Index plane);
+  void measure_spots(const Level& level, const kernels::CellMeans& out);
   void descend(Index plane, BandMaps& out);
 
   const Descriptors& descriptors_;
@@ -89,7 +90,7 @@ class BandMeter {
   bool needs_energy_;
   Maps channels_;
   std::vector<Level> levels_;
-  AlignedVector<float> scratch_;
+  AlignedVector<float> scratch_, block_means_;
 };
 
 }  // namespace subspacenet

@@ -19,6 +19,13 @@ Index projection_of(const Descriptors& descriptors, Traits traits) {
   return std::find_if(all.begin(), all.end(), same) - all.begin();
 }
 
+/// Larger weights could overflow a float in the moments.
+template <class T>
+bool moderate(const std::vector<T>& weights) {
+  return std::all_of(weights.begin(), weights.end(),
+                     [](T weight) { return std::abs(weight) < 1e6; });
+}
+
 /// One thread's working space.
 class Extractor {
  public:
@@ -77,8 +84,8 @@ void check_cells(Shape input, Index cell, const std::vector<FeatureBlock>& block
           ".");
   require(input.height % cell == 0 && input.width % cell == 0 &&
               std::min(input.height, input.width) >= 4 * cell &&
-              input.size().area() <= (1 << 16) * cell * cell,
-          "Descriptors need images of 4 or more whole cells a side, and up to 65,536 cells, but ",
+              input.size().area() <= (1 << 17) * cell * cell,
+          "Descriptors need images of 4 or more whole cells a side, and up to 131,072 cells, but ",
           "these are ", input.size(), " with cells of ", cell, ".");
   require(!blocks.empty() && blocks.size() <= 256, "Descriptors need 1 to 256 blocks.");
   for (const FeatureBlock& block : blocks) {
@@ -96,19 +103,22 @@ void check_descriptors(const Descriptors& descriptors) {
     const Index place = projection_of(descriptors, traits);
     return place < length(descriptors.projections) &&
            length(descriptors.projections[place].weights) ==
-               (trait_count(traits, shape) + 1) * padded_count(traits, shape);
+               (trait_count(traits, shape) + 1) * padded_count(traits, shape) &&
+           moderate(descriptors.projections[place].weights);
   };
   const auto fits = [n = padded_count(Traits::colour, shape)](const Gaussian& gaussian) {
-    return length(gaussian.mean) == n && length(gaussian.precision) == n * n;
+    return length(gaussian.mean) == n && length(gaussian.precision) == n * n &&
+           moderate(gaussian.mean) && moderate(gaussian.precision) &&
+           std::abs(gaussian.log_determinant) < 1e6;
   };
-  bool whole = length(colour_mix) == shape.planes * input.channels;
+  bool whole = length(colour_mix) == shape.planes * input.channels && moderate(colour_mix);
   for (const FeatureBlock& block : blocks) {
     whole = whole && projected(block.traits) &&
             (block.pooling != Pooling::foreground ||
              (projected(Traits::colour) && centre_and_border.size() == 2 &&
               fits(centre_and_border[0]) && fits(centre_and_border[1])));
   }
-  require(whole, "The descriptors' weights do not fit their blocks.");
+  require(whole, "The descriptors' weights are too large, or do not fit their blocks.");
 }
 
 std::vector<Index> Descriptors::block_sizes() const {
@@ -135,8 +145,10 @@ Buffer<float> Descriptors::transform(const Preparation& preparation, const Image
   check_images(images);
   require(preparation.normalised && !preparation.mirrored,
           "Descriptors take normalised images, and no mirror images.");
-  require_memory(16.0 * thread_count(run) * static_cast<double>(input.values()),
-                 "The working space");
+  // The pyramid, and up to 36 windows for each block.
+  const double floats = 4 * static_cast<double>(input.values()) +
+                        36 * share_of(input.size().area() * length(blocks), cell * cell);
+  require_memory(4 * floats * thread_count(run), "The working space");
   const CellGrid grid(input, cell);
   Buffer<float> features(images.count * width);
   PerThread<Extractor> extractors(run);
