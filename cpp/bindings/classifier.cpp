@@ -146,7 +146,8 @@ void bind_classifier(py::module_& module) {
   bind_enum<Framing>(module, "Framing",
                      {{"whole", Framing::whole},
                       {"part", Framing::part},
-                      {"upright_part", Framing::upright_part}});
+                      {"upright_part", Framing::upright_part},
+                      {"padded", Framing::padded}});
   bind_enum<Head>(module, "Head", {{"svm", Head::svm}, {"ridge", Head::ridge}});
   bind_model<Classifier>(module, "Classifier")
       .def_property_readonly("input", [](const Classifier& self) { return to_tuple(self.input); })

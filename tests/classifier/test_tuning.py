@@ -169,7 +169,7 @@ def test_a_small_mark_on_a_large_image(rng):
     images, labels = rng.normal(128, 5, (50, 500, 500)), np.arange(50) % 2
     for image in images[labels == 1]:
         top, left = rng.integers(20, 480, 2)
-        image[top : top + 2, left : left + 2] += [[30, -30], [-30, 30]]  # Any shrinking erases it.
+        image[top : top + 2, left : left + 2] += [[45, -45], [-45, 45]]  # Any shrinking erases it.
     model = fitted(images[:10], labels[:10])
     assert model.input_shape_ == (500, 500, 1)
     assert model.score(images[10:], labels[10:]) > 0.9

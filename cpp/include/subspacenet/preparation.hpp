@@ -10,8 +10,9 @@ namespace subspacenet {
 /// How much of an image is kept. The part is what stands out from the image's border.
 enum class Framing : std::uint8_t {
   whole,
-  part,         ///< Centred, and scaled to one size.
-  upright_part  ///< Also with most of its slant and its proportions taken out, as for handwriting.
+  part,          ///< Centred, and scaled to one size.
+  upright_part,  ///< Also with most of its slant and its proportions taken out, as for handwriting.
+  padded  ///< Not resized at all, which would blur single pixels. Its last row and column repeat.
 };
 
 /// What is done to a classifier's input for one of its members.

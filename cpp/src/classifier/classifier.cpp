@@ -58,7 +58,7 @@ void check_classifier(const Classifier& classifier) {
                 head.outputs() == classifier.outputs() && length(head.bias) == head.outputs(),
             "The classifier's weights do not fit its members and its labels.");
     require(normalised ? (log_knee == 0 || (log_knee > 1e-6 && log_knee < 1e6)) &&
-                             framing <= Framing::upright_part
+                             framing <= Framing::padded
                        : member.input() == members_shape(classifier) && !mirrored,
             "A member's preparation does not fit it.");
   }

@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/index.hpp"
+
 namespace subspacenet {
 namespace {
 
 constexpr double coarse_side = 128, fine_side = 512;
 
 /// The images' proportions at the area of a square of this side. A signal stays one row high.
-Shape scaled(Shape images, double side, Index cell = 4) {
+Shape scaled(Shape images, double side) {
   if (images.height == 1) return {1, std::lround(6 * side), images.channels};
-  const Size size = with_area(images.size(), side, cell);
+  const Size size = with_area(images.size(), side, 4);
   return {size.height, size.width, images.channels};
 }
 
@@ -94,22 +96,20 @@ void add_descriptors(Shape images, std::vector<Recipe>& recipes) {
     add(scaled(images, 96), Framing::whole,
         {{{turned, P::foreground}, {T::rotation_free, P::middle}}, 4, true});
   }
-  // Small marks are sought at the images' own size.
-  const double side = std::clamp(std::sqrt(images.size().area()), 64.0, fine_side);
+  // Small marks are sought at the images' own size, if that is much more than the coarse one.
+  const double side = std::sqrt(images.size().area());
   const Index cell = side < 160 ? 4 : side < 384 ? 8 : 16;
-  add(scaled(images, cell == 4 ? std::min(side, coarse_side) : side, cell), Framing::whole,
-      {{{T::marks, P::extremes}, {T::marks, P::unusual}}, cell});
+  const DescriptorSpec marks{{{T::marks, P::extremes}, {T::marks, P::unusual}}, cell};
+  if (cell == 4)
+    return add(scaled(images, std::clamp(side, 64.0, coarse_side)), Framing::whole, marks);
+  const auto padded = [=](Index length) { return round_up(std::max(length, 4 * cell), cell); };
+  add({padded(images.height), padded(images.width), images.channels}, Framing::padded, marks);
 }
 
 }  // namespace
 
 Shape coarse_shape(Shape images) { return at_most(images, coarse_side); }
 Shape fine_shape(Shape images) { return at_most(images, fine_side); }
-
-bool needs_fine_shape(Shape member, const Preparation& preparation) {
-  return preparation.framing != Framing::whole ||
-         static_cast<double>(member.size().area()) > 1.2 * coarse_side * coarse_side;
-}
 
 std::vector<Recipe> recipes_for(Shape images) {
   std::vector<Recipe> recipes;

@@ -26,6 +26,8 @@ std::vector<Recipe> recipes_for(Shape images);
 /// The shapes that a classifier may keep its input at. Most members need only the coarse one.
 Shape coarse_shape(Shape images);
 Shape fine_shape(Shape images);
-bool needs_fine_shape(Shape member, const Preparation& preparation);
+inline bool needs_fine_shape(const Preparation& preparation) {
+  return preparation.framing != Framing::whole;
+}
 
 }  // namespace subspacenet

@@ -62,6 +62,7 @@ double prior_merit(const Candidate& candidate, const Cues& cues) {
   if (cells > 1 && sort_of(candidate)) merit += cues.upright;
   if (cells > 1) merit -= 1;  // Layout is noise, unless the images are posed or the part is found.
   switch (candidate.preparation.framing) {
+    case Framing::padded: return merit;
     case Framing::whole: return merit + (cells > 1 ? cues.posed * (2 + 0.35 * std::log(cells)) : 0);
     case Framing::part: return merit + 3 * cues.clear_part;
     default: return merit + 5 * cues.clear_part;

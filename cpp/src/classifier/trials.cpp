@@ -110,7 +110,7 @@ std::vector<Trial> try_recipes(const ImageView& coarse, const ImageView& fine,
   std::vector<Trial> trials;
   for (Index r = 0; r < length(recipes); ++r) {
     const Recipe& recipe = recipes[r];
-    const ImageView& images = needs_fine_shape(recipe.shape, recipe.preparation) ? fine : coarse;
+    const ImageView& images = needs_fine_shape(recipe.preparation) ? fine : coarse;
     const Execution step = progress_held_at(run, share_of(r, length(recipes)));
     std::visit([&](const auto& method) { try_recipe(recipe, method, images, trials, step); },
                recipe.method);

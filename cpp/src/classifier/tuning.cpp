@@ -59,9 +59,7 @@ TunedFit tune_classifier(const TuningSpec& spec, const ImageView& images, const 
   Selection selection =
       select_on_sample(seen, sample, targets, progress_between(run, 0, selecting));
 
-  const auto needs_fine = [](const Member& member) {
-    return needs_fine_shape(member.input(), member.preparation);
-  };
+  const auto needs_fine = [](const Member& member) { return needs_fine_shape(member.preparation); };
   const bool fine = std::any_of(selection.members.begin(), selection.members.end(), needs_fine);
   const Shape working = fine ? fine_shape(seen.shape) : coarse_shape(seen.shape);
   Classifier classifier{spec.region ? images.shape : working,

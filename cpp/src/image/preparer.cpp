@@ -12,6 +12,9 @@ Preparer::Preparer(Shape from, Shape to, const Preparation& preparation)
     : to_(to), preparation_(preparation), values_(round_up(to.values(), 16)) {
   if (preparation.framing == Framing::whole) {
     whole_.emplace(from, to, Aspect::stretch);
+  } else if (preparation.framing == Framing::padded) {
+    whole_.emplace(from, to,
+                   Window{0, 0, static_cast<double>(to.height), static_cast<double>(to.width)});
   } else {
     finder_.emplace(from);
   }

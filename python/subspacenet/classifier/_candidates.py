@@ -7,7 +7,7 @@ from ..networks import SubspaceNet
 
 Candidate = dict[str, Any]
 
-_FRAMINGS = {"whole": [], "part": ["part"], "upright_part": ["upright part"]}
+_FRAMINGS = {"whole": [], "part": ["part"], "upright_part": ["upright part"], "padded": []}
 
 
 def chosen_networks(candidates: list[Candidate]) -> list[SubspaceNet]:
