@@ -3,6 +3,7 @@
 import os
 from functools import cache
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -42,6 +43,15 @@ def orl():
     folder = shared("data/orl")
     paths = [folder / f"s{s}/{i}.pgm" for s in range(1, 41) for i in range(1, 11)]
     return np.stack([np.asarray(Image.open(path)) for path in paths]), np.repeat(np.arange(40), 10)
+
+
+@cache
+def field(name):
+    """One of the field suite's sets, with its classes numbered."""
+    with ZipFile(shared(f"data/field/{name}.zip")) as archive:
+        paths = archive.namelist()
+        images = np.stack([np.asarray(Image.open(archive.open(path))) for path in paths])
+    return images, np.unique([path.split("/")[0] for path in paths], return_inverse=True)[1]
 
 
 def split(labels, shots, seed):

@@ -8,7 +8,6 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import subspacenet as sn
@@ -53,9 +52,7 @@ def adapt(cls):
     names = ("transform", "predict", "decision_function")
     methods = {name: wrap(name) for name in names if hasattr(cls, name)}
     if hasattr(cls, "predict"):
-        methods["predict_proba"] = available_if(lambda self: self.network is None)(
-            wrap("predict_proba")
-        )
+        methods["predict_proba"] = wrap("predict_proba")
     methods["fit"] = weighted_fit if hasattr(cls, "predict") else fit
     adapted = type(f"Rows{cls.__name__}", (cls,), {**methods, "__module__": __name__})
     globals()[adapted.__name__] = adapted  # For pickle.

@@ -28,10 +28,10 @@ std::optional<Box> box_of(const Region& region) {
 }
 
 py::tuple fit(const Network& network, const py::array& images, const Labels& labels,
-              const SvmSpec& spec, const Region& region, const Run& run) {
+              const SvmSpec& spec, const TuningSpec& tuning, const Run& run) {
   const ImageView view = view_of(images);
   ClassifierFit found = run([&](const Execution& how) {
-    return fit_classifier(box_of(region), network, view, labels, spec, how);
+    return fit_classifier(tuning, network, view, labels, spec, how);
   });
   return py::make_tuple(std::move(found.classifier), found.passes, found.converged);
 }
@@ -56,10 +56,13 @@ py::dict method_record(const FeatureBlock& block) {
                   "pooling"_a = py::cast(block.pooling).attr("name"));
 }
 
-py::tuple tune(const py::array& images, const Labels& labels, const Packed<double>& weights,
-               const Region& region, const Run& run) {
+py::dict method_record(const Brightness& brightness) {
+  return py::dict("kind"_a = brightness.of_contrast ? "contrast" : "brightness");
+}
+
+py::tuple tune(const py::array& images, const Labels& labels, const TuningSpec& spec,
+               const Run& run) {
   const ImageView view = view_of(images);
-  const TuningSpec spec{to_vector(weights), box_of(region)};
   TunedFit found =
       run([&](const Execution& how) { return tune_classifier(spec, view, labels, how); });
   py::list candidates;
@@ -72,7 +75,9 @@ py::tuple tune(const py::array& images, const Labels& labels, const Packed<doubl
                  "learned_colour_axis"_a = one.learned_colour_axis, "loss"_a = one.loss,
                  "accuracy"_a = one.accuracy, "weight"_a = one.weight, "member"_a = one.member));
   }
-  return py::make_tuple(std::move(found.classifier), candidates);
+  return py::make_tuple(
+      std::move(found.classifier), candidates, to_array(std::move(found.originals)),
+      to_array(std::move(found.held_out), {view.count, static_cast<Index>(labels.names.size())}));
 }
 
 /// Each field of the predictions, as an array.
@@ -82,18 +87,21 @@ py::dict predict(const Classifier& classifier, const py::array& images, const Ru
   std::vector<double> probabilities;
   std::vector<double> novelty;
   std::vector<std::uint8_t> unknown;
+  std::vector<std::uint8_t> grey;
   for (const Prediction& one :
        run([&](const Execution& how) { return classifier.predict(view, how); })) {
     labels.push_back(one.label);
     probabilities.insert(probabilities.end(), one.probabilities.begin(), one.probabilities.end());
     novelty.push_back(one.novelty);
     unknown.push_back(static_cast<std::uint8_t>(one.unknown));
+    grey.push_back(static_cast<std::uint8_t>(one.fault == FrameFault::grey));
   }
   const auto classes = static_cast<Index>(classifier.labels.size());
   return py::dict("label"_a = to_array(std::move(labels)),
                   "probabilities"_a = to_array(std::move(probabilities), {view.count, classes}),
                   "novelty"_a = to_array(std::move(novelty)),
-                  "unknown"_a = to_array(std::move(unknown)).view("?"));
+                  "unknown"_a = to_array(std::move(unknown)).view("?"),
+                  "grey"_a = to_array(std::move(grey)).view("?"));
 }
 
 /// For each member, its dense features or the sparse matrices that add up to them.
@@ -116,10 +124,10 @@ py::list heads(const Classifier& classifier) {
   py::list found;
   for (const Member& member : classifier.members) {
     const LinearHead& head = member.head;
-    py::array_t<float> weights({head.features(), head.outputs()});
+    py::array_t<float> weights({head.features(), classifier.outputs()});
     for (Index j = 0; j < head.features(); ++j)
-      std::copy_n(head.weights_of(j), head.outputs(), weights.mutable_data(j));
-    found.append(py::make_tuple(weights, to_array(head.bias)));
+      std::copy_n(head.weights_of(j), classifier.outputs(), weights.mutable_data(j));
+    found.append(py::make_tuple(weights, to_array(head.bias, {classifier.outputs()})));
   }
   return found;
 }
@@ -137,6 +145,12 @@ void bind_classifier(py::module_& module) {
       .def(py::init<double, std::vector<double>, std::vector<double>, double, int, SvmRoute>(),
            "cost"_a, "class_weights"_a, "sample_weights"_a, "tolerance"_a, "most_passes"_a,
            "route"_a);
+  bind_class<TuningSpec>(module, "TuningSpec")
+      .def(py::init([](const Packed<double>& weights, const Region& region,
+                       const Packed<std::int32_t>& groups, double reject_rate) {
+             return TuningSpec{to_vector(weights), box_of(region), to_vector(groups), reject_rate};
+           }),
+           "weights"_a, "region"_a, "groups"_a, "reject_rate"_a);
   bind_class<Labels>(module, "Labels")
       .def(py::init([](std::vector<std::string> names, const Packed<std::int32_t>& indices) {
              return Labels{std::move(names), to_vector(indices)};
@@ -202,8 +216,8 @@ void bind_classifier(py::module_& module) {
         if (const auto box = box_of(region)) check_region(*box, {frame.first, frame.second});
       },
       "region"_a, "frame"_a);
-  module.def("tune_classifier", tune, "images"_a, "labels"_a, "weights"_a, "region"_a, "run"_a);
-  module.def("fit_classifier", fit, "network"_a, "images"_a, "labels"_a, "spec"_a, "region"_a,
+  module.def("tune_classifier", tune, "images"_a, "labels"_a, "spec"_a, "run"_a);
+  module.def("fit_classifier", fit, "network"_a, "images"_a, "labels"_a, "spec"_a, "tuning"_a,
              "run"_a);
 }
 

@@ -42,6 +42,7 @@ void bind_descriptors(py::module_& module) {
                       {"unusual", Pooling::unusual},
                       {"extremes", Pooling::extremes}});
 
+  bind_class<Brightness>(module, "Brightness");
   bind_model<Descriptors>(module, "Descriptors")
       .def_property_readonly("input", [](const Descriptors& self) { return to_tuple(self.input); })
       .def("block_sizes", &Descriptors::block_sizes)

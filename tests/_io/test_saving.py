@@ -35,7 +35,9 @@ ESTIMATORS = [
 def assert_same(a, b):
     if hasattr(a, "get_params"):
         assert type(a) is type(b)
-        a, b = ({k: v for k, v in vars(x).items() if k != "_model"} for x in (a, b))
+        a, b = (
+            {k: v for k, v in vars(x).items() if k not in ("_model", "held_out_")} for x in (a, b)
+        )
     if isinstance(a, dict):
         assert a.keys() == b.keys()
         a, b = list(a.values()), [b[key] for key in a]

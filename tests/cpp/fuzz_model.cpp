@@ -35,9 +35,7 @@ void use(const Classifier& classifier) {
   for (const Member& member : classifier.members) {
     if (member.input().values() > 4096 || member.feature_count() > 100000) return;
   }
-  if (classifier.input.values() > 1024 ||
-      (classifier.region && classifier.region_size.area() > 1024))
-    return;
+  if (classifier.input.values() > 1024 || classifier.working_size.area() > 1024) return;
   CHECK(classifier.predict(Stripes(1, {9, 7, 1}).view(), {1, {}}).size() == 1);
 }
 

@@ -23,7 +23,7 @@ def test_same_labels_and_scores(network, tmp_path):
     images = textures(8, 40, 36, 3).clip(0, 255).astype(np.uint8)
     model = sn.SubspaceNetClassifier(network, aspect="crop").fit(images, list("aébc") * 2)
     model.save(tmp_path / "m.ssn")
-    probes = [images[0], images[1, ..., 0], images[2].repeat(3, 0).repeat(3, 1)[4:], images[3, 1:]]
+    probes = [images[0], images[1, ::-1], images[2].repeat(3, 0).repeat(3, 1)[4:], images[3, 1:]]
     paths = [tmp_path / f"{number}.ppm" for number in range(len(probes))]
     for probe, path in zip(probes, paths, strict=True):
         Image.fromarray(probe).save(path)

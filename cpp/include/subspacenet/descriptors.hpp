@@ -94,4 +94,13 @@ Descriptors fit_descriptors(const ImageView& images, const DescriptorSpec& spec,
 /// Scales the blocks so that each varies equally over up to 64 of the images.
 void balance_blocks(Descriptors& descriptors, const ImageView& images, const Execution& run = {});
 
+/// What descriptors and networks ignore: an image's mean level, or its contrast, in its own units.
+struct Brightness {
+  Shape input;
+  bool of_contrast = false;
+
+  [[nodiscard]] static Index feature_count();
+  [[nodiscard]] Buffer<float> transform(const ImageView& images, const Execution& run = {}) const;
+};
+
 }  // namespace subspacenet

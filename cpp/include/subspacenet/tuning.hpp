@@ -10,11 +10,11 @@
 
 namespace subspacenet {
 
-/// One network, or one block of descriptors, that was tried.
+/// One network, block of descriptors or measure of brightness that was tried.
 struct Candidate {
   Shape shape;  ///< The working size.
   Preparation preparation;
-  std::variant<NetworkSpec, FeatureBlock> method;
+  std::variant<NetworkSpec, FeatureBlock, Brightness> method;
   bool learned_colour_axis = false;  ///< For descriptors.
   double loss = NAN;                 ///< Leave-one-out log loss. NaN if no class has two images.
   double accuracy = NAN;             ///< Leave-one-out accuracy, likewise.
@@ -22,14 +22,17 @@ struct Candidate {
   Index member = -1;                 ///< The member that it is part of, or -1.
 };
 
-struct TuningSpec {
-  std::vector<double> weights{};  ///< Empty, or one positive weight for each image.
-  std::optional<Box> region{};    ///< The only pixels to look at.
-};
+/// The label of an image that shows what to refuse.
+constexpr std::int32_t negative = -1;
 
 struct TunedFit {
   Classifier classifier;
   std::vector<Candidate> candidates;  ///< The chosen ones first, and the best first.
+  /// For each image, the first that it is a near-copy of, or itself.
+  std::vector<Index> originals;
+  /// (images, classes): probabilities from a fit without the image's group. NaN if its whole class
+  /// is in that group.
+  std::vector<double> held_out;
 };
 
 /// `weights` is as in `TuningSpec`.

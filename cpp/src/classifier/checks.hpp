@@ -6,6 +6,7 @@
 namespace subspacenet {
 
 void check_labels(const Labels& labels, const std::vector<double>& weights, Index images);
+void check_tuning_spec(const TuningSpec& spec, Index images);
 void check_classifier(const Classifier& classifier);
 
 }  // namespace subspacenet

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "classifier/checks.hpp"
 #include "classifier/input.hpp"
 #include "core/index.hpp"
-#include "core/memory.hpp"
-#include "core/parallel.hpp"
 #include "core/require.hpp"
 #include "image/pixels.hpp"
 #include "image/preparation.hpp"
@@ -40,6 +37,13 @@ void check_labels(const Labels& labels, const std::vector<double>& weights, Inde
   }
 }
 
+void check_tuning_spec(const TuningSpec& spec, Index images) {
+  require(spec.groups.empty() || length(spec.groups) == images,
+          "There must be one group for each of the ", images, " images.");
+  require(spec.reject_rate > 0 && spec.reject_rate < 1, "reject_rate must be between 0 and 1, not ",
+          spec.reject_rate, ".");
+}
+
 void check_classifier(const Classifier& classifier) {
   check_shape(classifier.input);
   require(classifier.aspect <= Aspect::crop, "The rule for aspect is unknown.");
@@ -51,67 +55,35 @@ void check_classifier(const Classifier& classifier) {
           "A classifier needs two or more labels, and a member.");
   if (classifier.region) check_region(*classifier.region, classifier.input.size());
   check_shape(members_shape(classifier));
+  const auto& [weight, labels, sketches, allowances] = classifier.gallery;
+  const auto named = [&](Index label) { return label >= 0 && label < length(classifier.labels); };
+  require(
+      weight >= 0 && weight <= 1 && labels.empty() == (weight == 0) &&
+          (allowances.size() == classifier.labels.size() || (allowances.empty() && weight == 0)) &&
+          sketches.size() == labels.size() * Gallery::width &&
+          std::all_of(labels.begin(), labels.end(), named),
+      "The gallery does not fit the classifier's labels.");
   for (const Member& member : classifier.members) {
+    check_shape(member.input());
     const auto& [normalised, log_knee, mirrored, framing] = member.preparation;
     const LinearHead& head = member.head;
     require(head.features() == member.feature_count() && head.features() <= INT32_MAX &&
-                head.outputs() == classifier.outputs() && length(head.bias) == head.outputs(),
+                head.outputs() == head_outputs(classifier) && length(head.bias) == head.outputs(),
             "The classifier's weights do not fit its members and its labels.");
     require(normalised ? (log_knee == 0 || (log_knee > 1e-6 && log_knee < 1e6)) &&
                              framing <= Framing::padded
-                       : member.input() == members_shape(classifier) && !mirrored,
+                       : !mirrored && (member.input() == members_shape(classifier) ||
+                                       std::holds_alternative<Brightness>(member.extractor)),
             "A member's preparation does not fit it.");
   }
 }
 
 Calibration uncalibrated(Index classes) {
   const double chance = 2 / static_cast<double>(classes) - 1;  // What a stranger tends to score.
-  return {5, novelty_of(chance + (1 - chance) / 6)};
+  return {std::min(1.7 * std::sqrt(classes), 12.0), novelty_of(chance + (1 - chance) / 12)};
 }
 
 Index Classifier::outputs() const { return labels.size() == 2 ? 1 : length(labels); }
-
-std::vector<double> Classifier::scores(const ImageView& images, const Execution& run) const {
-  check_classifier(*this);
-  check_images(images);
-  require_memory(8.0 * static_cast<double>(images.count) * static_cast<double>(outputs()),
-                 "The output");
-  std::vector<double> sums(images.count * outputs());
-  Index values = input.values();
-  for (const Member& member : members) values = std::max(values, member.input().values());
-  // Copies of the images stay small, and yet each member's set-up serves several.
-  const Index batch = thread_count(run) * divide_up(1 << 21, values);
-  for (Index first = 0; first < images.count; first += batch) {
-    const Index count = std::min(batch, images.count - first);
-    const Execution step = progress_held_at(run, share_of(first, images.count));
-    const Images part = members_input(*this, images.slice(first, count), step);
-    double* own = &sums[first * outputs()];
-    for (const Member& member : members) {
-      const std::vector<double> added = member.scores(part.view, step);
-      std::transform(added.begin(), added.end(), own, own, std::plus<>());
-    }
-  }
-  return sums;
-}
-
-std::vector<Prediction> Classifier::predict(const ImageView& images, const Execution& run) const {
-  const std::vector<double> all = scores(images, run);
-  std::vector<Prediction> predictions;
-  predictions.reserve(images.count);
-  for (auto row = all.begin(); row != all.end(); row += outputs()) {
-    std::vector<double> each =
-        outputs() == 1 ? std::vector{-*row, *row} : std::vector(row, row + outputs());
-    const Index label = std::max_element(each.begin(), each.end()) - each.begin();
-    const double best = each[label];
-    double total = 0;
-    for (double& value : each) total += value = std::exp(calibration.sharpness * (value - best));
-    for (double& value : each) value /= total;
-    const double novelty = novelty_of(best);
-    predictions.push_back(
-        {label, std::move(each), novelty, novelty > calibration.novelty_threshold});
-  }
-  return predictions;
-}
 
 Features Classifier::features(Index member, const ImageView& images, const Execution& run) const {
   const Member& chosen = checked_member(*this, member, images);
@@ -132,35 +104,6 @@ Buffer<float> Classifier::network_input(Index member, const ImageView& images,
     });
   }
   return pixels;
-}
-
-ClassifierFit fit_classifier(Network network, const ImageView& images, const Labels& labels,
-                             const SvmSpec& svm, const Execution& run) {
-  return fit_classifier(std::nullopt, std::move(network), images, labels, svm, run);
-}
-
-ClassifierFit fit_classifier(const std::optional<Box>& region, Network network,
-                             const ImageView& images, const Labels& labels, const SvmSpec& svm,
-                             const Execution& run) {
-  check_labels(labels, svm.sample_weights, images.count);
-  const ImageView seen = cropped(images, region);
-  // A pyramid would take another size, but predictions are made at the network's own.
-  require(seen.shape == network.input, "The images are ", seen.shape,
-          ", but the network was fitted on another size: ", network.input, ".");
-  Member member{{}, std::move(network)};
-  SvmFit fit = fit_svm(member.features(seen, progress_between(run, 0, 0.3)).sparse.front().view(),
-                       labels.indices, svm, progress_between(run, 0.3, 1));
-  member.head = std::move(fit.head);
-  Classifier classifier{images.shape,
-                        Aspect::stretch,
-                        {},
-                        labels.names,
-                        uncalibrated(length(labels.names)),
-                        Head::svm,
-                        region,
-                        seen.shape.size()};
-  classifier.members.push_back(std::move(member));
-  return {std::move(classifier), fit.passes, fit.converged};
 }
 
 }  // namespace subspacenet

@@ -1,12 +1,14 @@
 // The weights are a sum of basis rows. Up to a few thousand images, those are the images' own
 // features, and the fit is exact. Beyond that they are the means of small groups of classmates, and
-// the images pass by twice in batches, so that memory does not grow with their number.
+// the images pass by twice in batches, so that their features are never all in memory.
 #include "classifier/head.hpp"
 
 #include <algorithm>
 
+#include "classifier/frames.hpp"
 #include "classifier/input.hpp"
 #include "core/index.hpp"
+#include "core/memory.hpp"
 #include "core/parallel.hpp"
 #include "linear/products.hpp"
 
@@ -23,25 +25,35 @@ struct Term {
   Features basis;
 };
 
-/// Starts the terms with these images as the basis, and returns their weighted Gram matrix.
-Matrix start_terms(const Classifier& classifier, const std::vector<double>& shares,
-                   const ImageView& images, std::vector<Term>& terms, const Execution& run) {
-  const Images seen = members_input(classifier, images, run);
-  Matrix sum = Matrix::Zero(images.count, images.count);
-  for (const Member& member : classifier.members) {
-    Features features = member.features(seen.view, run);
-    const Eigen::RowVectorXf origin = dense_mean(features);
-    subtract_from_dense(features, origin);
-    const Matrix gram = gram_matrix(features, run);
-    const double scale = shares[terms.size()] / std::max(spread_of(gram), 1e-9);
-    sum += scale * gram;
-    terms.push_back({origin, scale, std::move(features)});
-  }
-  return sum;
-}
+/// Takes the members' features of the training images, and notes what else is needed of those.
+class Reader {
+ public:
+  Reader(Classifier& classifier, const ImageView& images, Sketches& sketches)
+      : classifier_(classifier), images_(images), sketches_(sketches) {}
 
-/// Each image's basis row, and the number of those. A class has them in proportion to its size.
-std::pair<std::vector<Index>, Index> groups_of(const Targets& targets) {
+  /// Calls `use(member, features)` on `count` images from `first` on, or on every `step`-th.
+  template <class Use>
+  void read(Index first, Index count, Index step, const Execution& run, Use use) {
+    const Images seen = members_input(classifier_, images_.slice(first, count, step), run);
+    const bool unseen = step == 1 && first == noted_;
+    if (unseen) include_frames(classifier_.frames, seen.view, images_.type, run);
+    for (Index m = 0; m < length(classifier_.members); ++m) {
+      Features features = classifier_.members[m].features(seen.view, run);
+      if (unseen) add_to_sketches(features, m, first, sketches_);
+      use(m, features);
+    }
+    if (unseen) noted_ += count;
+  }
+
+ private:
+  Classifier& classifier_;
+  const ImageView& images_;
+  Sketches& sketches_;
+  Index noted_ = 0;
+};
+
+/// Each image's basis row. A class has them in proportion to its size.
+std::vector<Index> basis_rows_of(const Targets& targets) {
   const Vector sizes = targets.class_sizes();
   std::vector<Index> firsts{0};
   for (const double size : sizes) {
@@ -53,87 +65,105 @@ std::pair<std::vector<Index>, Index> groups_of(const Targets& targets) {
   groups.reserve(targets.labels.size());
   for (const Index k : targets.labels)
     groups.push_back(firsts[k] + seen[k]++ % (firsts[k + 1] - firsts[k]));
-  return {groups, firsts.back()};
+  return groups;
 }
 
-RidgeFit fit_in_batches(const Classifier& classifier, const ImageView& images,
-                        const Targets& targets, const std::vector<Index>& probes,
-                        std::vector<Term>& terms, const Execution& run) {
-  // Calls `use(first image, term, features)` for each batch and member, and `done` after a batch.
-  const auto pass = [&](const Execution& whole, auto use, auto done) {
-    for (Index first = 0; first < images.count; first += batch_rows) {
-      const Execution step = progress_held_at(whole, share_of(first, images.count));
-      const Images seen = members_input(
-          classifier, images.slice(first, std::min(batch_rows, images.count - first)), step);
-      for (Index m = 0; m < length(terms); ++m) {
-        Features features = classifier.members[m].features(seen.view, step);
-        subtract_from_dense(features, terms[m].origin);
-        use(first, terms[m], features, step);
-      }
-      done(first, step);
-    }
+RidgeFit fit_in_batches(Reader& reader, const Targets& targets, std::vector<Term>& terms,
+                        const Execution& run) {
+  const Index count = length(targets.labels);
+  // Calls `use(term, features)` for each member, on the batch that starts at `first`.
+  const auto read_batch = [&](Index first, const Execution& step, auto use) {
+    reader.read(first, std::min(batch_rows, count - first), 1, step,
+                [&](Index m, Features& features) {
+                  subtract_from_dense(features, terms[m].origin);
+                  use(terms[m], features);
+                });
   };
-  const auto [groups, size] = groups_of(targets);
-  std::vector<float> group_sizes(size);
-  for (const Index group : groups) ++group_sizes[group];
-  for (Term& term : terms) {
-    const Index width = term.basis.width;
-    term.basis = {size, width, {}, Buffer<float>(size * width)};
+  const std::vector<Index> basis_rows = basis_rows_of(targets);
+  const Index size = 1 + *std::max_element(basis_rows.begin(), basis_rows.end());
+  std::vector<float> members(size);
+  for (const Index row : basis_rows) ++members[row];
+  for (Term& term : terms)
+    term.basis = {size, term.basis.width, {}, Buffer<float>(size * term.basis.width)};
+  for (Index first = 0; first < count; first += batch_rows) {
+    read_batch(first, progress_held_at(run, 0.3 * share_of(first, count)),
+               [&](Term& term, const FeatureView& x) {
+                 for (Index i = 0; i < x.rows; ++i) {
+                   const Index row = basis_rows[first + i];
+                   add_row(x, i, 1 / members[row], &term.basis.dense[row * x.width]);
+                 }
+               });
   }
-  pass(
-      progress_between(run, 0, 0.3),
-      [&, &group_of = groups](Index first, Term& term, const Features& features, const Execution&) {
-        const FeatureView rows(features);
-        for (Index i = 0; i < rows.rows; ++i) {
-          const Index group = group_of[first + i];
-          add_row(rows, i, 1 / group_sizes[group], &term.basis.dense[group * rows.width]);
-        }
-      },
-      [](Index, const Execution&) {});
 
   Matrix gram = Matrix::Zero(size, size);
   for (const Term& term : terms) gram += term.scale * gram_matrix(term.basis, progress_muted(run));
-  BasisRidge ridge(std::move(gram), targets, probes);
-  Matrix sum;
-  pass(
-      progress_between(run, 0.3, 0.95),
-      [&](Index, const Term& term, const Features& features, const Execution& step) {
-        Matrix products = Matrix::Zero(term.basis.rows, features.rows);
-        dense_products(term.basis, features, products.data(), step);
-        sum = sum.size() == 0 ? Matrix(term.scale * products) : sum + term.scale * products;
-      },
-      [&](Index first, const Execution& step) { ridge.add(first, std::exchange(sum, {}), step); });
-  return std::move(ridge).solve(progress_held_at(run, 0.95));
+  BasisRidge ridge(std::move(gram), targets);
+  for (Index first = 0; first < count; first += batch_rows) {
+    const Execution step = progress_held_at(run, 0.3 + 0.6 * share_of(first, count));
+    Matrix sum = Matrix::Zero(size, std::min(batch_rows, count - first));
+    read_batch(first, step, [&](const Term& term, const FeatureView& x) {
+      Matrix products = Matrix::Zero(size, x.rows);
+      dense_products(term.basis, x, products.data(), step);
+      sum += term.scale * products;
+    });
+    ridge.add(first, sum, step);
+  }
+  return std::move(ridge).solve(progress_held_at(run, 0.9));
 }
 
-/// Two classes have one output, the second's. The first's would be its negative.
-Matrix outputs_only(const Matrix& by_class) {
-  return by_class.rows() == 2 ? Matrix(by_class.bottomRows(1)) : by_class;
+/// Two classes have one output, half of the second's lead. A row for the negatives comes last, and
+/// is moved as the classes' scores are.
+Matrix outputs_of(const Matrix& by_class, const Classifier& classifier) {
+  if (classifier.labels.size() > 2) return by_class;
+  Matrix outputs = by_class.bottomRows(by_class.rows() - 1);
+  return outputs.rowwise() - (by_class.row(0) + by_class.row(1)) / 2;
 }
 
 }  // namespace
 
-Matrix train_heads(Classifier& classifier, const std::vector<double>& shares,
-                   const ImageView& images, const Targets& targets,
-                   const std::vector<Index>& probes, const Execution& run) {
+HeadFit train_heads(Classifier& classifier, const std::vector<double>& shares,
+                    const ImageView& images, const Targets& targets,
+                    const std::vector<Index>& distinct, const Execution& run) {
+  require_memory(static_cast<double>(images.count) *
+                     static_cast<double>(4 * Gallery::width + 24 * targets.classes),
+                 "The regression");
+  HeadFit fit{{}, Sketches::Zero(images.count, Gallery::width), 0};
+  classifier.frames.reset();
+  Reader reader(classifier, images, fit.sketches);
+  // With many images, a few set each member's origin and scale.
   const bool exact = images.count <= most_basis_rows;
+  const Index step = exact ? 1 : images.count / 256;
+  const Index count = divide_up(images.count, step);
   const Execution early = progress_muted(run);
   std::vector<Term> terms;
-  Matrix gram =
-      start_terms(classifier, shares, exact ? images : evenly_spaced(images, 256), terms, early);
-  const RidgeFit fit = exact ? fit_ridge(std::move(gram), targets, probes, early)
-                             : fit_in_batches(classifier, images, targets, probes, terms, run);
-  const Matrix coefficients = outputs_only(fit.coefficients);
+  Matrix sum = Matrix::Zero(count, count);
+  reader.read(0, count, step, early, [&](Index m, Features& features) {
+    const Eigen::RowVectorXf origin = dense_mean(features);
+    subtract_from_dense(features, origin);
+    const Matrix gram = gram_matrix(features, early);
+    if (features.sparse.empty()) fit.dense_share += shares[m];
+    terms.push_back({origin, shares[m] / std::max(spread_of(gram), 1e-9), std::move(features)});
+    sum += terms.back().scale * gram;
+  });
+  fit.ridge = exact ? fit_ridge(std::move(sum), targets, early)
+                    : fit_in_batches(reader, targets, terms, run);
+  even_out(fit.ridge, targets.select(distinct).class_sizes());
+
+  const Matrix coefficients = outputs_of(fit.ridge.coefficients, classifier);
   for (Index m = 0; m < length(terms); ++m) {
     const auto& [origin, scale, basis] = terms[m];
     LinearHead head = combine_rows(basis, scale * coefficients, progress_held_at(run, 1));
-    Vector bias = outputs_only(fit.bias) / static_cast<double>(terms.size());
+    Vector bias = outputs_of(fit.ridge.bias, classifier) / static_cast<double>(terms.size());
     for (Index j = 0; j < origin.size(); ++j)
       bias -= origin[j] * Eigen::VectorXf::Map(head.weights_of(j), bias.size()).cast<double>();
     head.bias = flatten(bias);
     classifier.members[m].head = std::move(head);
   }
-  return fit.held_out;
+  if (classifier.labels.size() == 2) {  // As prediction will see them.
+    Matrix& held_out = fit.ridge.held_out;
+    held_out.colwise() -= held_out.leftCols(2).rowwise().mean().eval();
+  }
+  return fit;
 }
 
 }  // namespace subspacenet

@@ -3,15 +3,20 @@
 
 #include <vector>
 
-#include "linear/ridge.hpp"
-#include "subspacenet/classifier.hpp"
+#include "classifier/novelty.hpp"
 
 namespace subspacenet {
 
-/// Sets each member's head. `shares` say how much of the features' spread each member has.
-/// Returns the probes' (probes, classes) scores, each from a fit without that probe.
-Matrix train_heads(Classifier& classifier, const std::vector<double>& shares,
-                   const ImageView& images, const Targets& targets,
-                   const std::vector<Index>& probes, const Execution& run);
+struct HeadFit {
+  RidgeFit ridge;
+  Sketches sketches;   ///< Of every image.
+  double dense_share;  ///< Of the members that the sketches stand for.
+};
+
+/// Sets each member's head, and the limits of frames. `shares` say how much of the features'
+/// spread each member has, and the `distinct` images say how large each class is.
+HeadFit train_heads(Classifier& classifier, const std::vector<double>& shares,
+                    const ImageView& images, const Targets& targets,
+                    const std::vector<Index>& distinct, const Execution& run);
 
 }  // namespace subspacenet

@@ -52,16 +52,31 @@ double HeldOut::loss() const {
   return log_loss(*this, best_sharpness(*this, 1 / deviation, 4 / deviation, 0), 0);
 }
 
-Calibration HeldOut::calibration(double shots) const {
+Calibration HeldOut::calibration(Index classes, Index images) const {
+  Calibration calibration = uncalibrated(classes);
+  if (scores.rows() == 0) return calibration;
   // As in Platt scaling, n right answers are evidence of an error rate of 1 / (n + 2), not of 0.
   const double label_smoothing = 1 / static_cast<double>(scores.rows() + 2);
-  Vector best = scores.rowwise().maxCoeff();
-  std::sort(best.begin(), best.end());
-  // 5% of new images should be rejected. A held-out one has a classmate fewer to resemble, which
-  // lowers its score most when there are few.
-  const double share = 0.05 * (1 + 2 / std::pow(shots - 1, 2));
-  const auto place = static_cast<Index>(share * static_cast<double>(best.size()));
-  return {best_sharpness(*this, 0.1, 100, label_smoothing), novelty_of(best[place]), true};
+  const double trust = trust_in(scores.rows(), images);
+  // A few scores can be all right or all wrong by luck, so the rough value keeps a say.
+  const double say = trust * share_of(scores.rows(), scores.rows() + 4);
+  calibration.sharpness *=
+      std::pow(best_sharpness(*this, 0.1, 100, label_smoothing) / calibration.sharpness, say);
+  calibration.measured = trust >= 0.5;
+  return calibration;
+}
+
+double trust_in(Index held_out, Index images) {
+  return std::pow(std::min(1.0, share_of(held_out, std::min<Index>(images, 10))), 2);
+}
+
+Matrix probabilities_of(const Matrix& scores, double sharpness) {
+  Matrix odds =
+      (sharpness * (scores.colwise() - scores.rowwise().maxCoeff())).unaryExpr([](double x) {
+        return std::exp(x);
+      });
+  odds.array().colwise() /= odds.rowwise().sum().array().eval();
+  return odds;
 }
 
 }  // namespace subspacenet

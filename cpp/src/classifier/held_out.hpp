@@ -16,8 +16,14 @@ struct HeldOut {
   [[nodiscard]] double accuracy() const;
   /// A log loss that ignores the scores' scale. It ranks networks even when all are always right.
   [[nodiscard]] double loss() const;
-  /// `shots` is the mean number of training images in a held-out image's class.
-  [[nodiscard]] Calibration calibration(double shots) const;
+  /// The sharpness, and a rough threshold. These scores are of some of the `images`.
+  [[nodiscard]] Calibration calibration(Index classes, Index images) const;
 };
+
+/// How far to go by held-out scores, from 0 to 1. One lucky pair of photos says little.
+double trust_in(Index held_out, Index images);
+
+/// The softmax of each row.
+Matrix probabilities_of(const Matrix& scores, double sharpness);
 
 }  // namespace subspacenet

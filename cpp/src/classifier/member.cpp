@@ -75,11 +75,13 @@ Features Member::features(const ImageView& images, const Execution& run) const {
   Features features{images.count, feature_count()};
   if (const auto* descriptors = std::get_if<Descriptors>(&extractor)) {
     features.dense = descriptors->transform(preparation, images, run);
-    return features;
+  } else if (const auto* brightness = std::get_if<Brightness>(&extractor)) {
+    features.dense = brightness->transform(images, run);
+  } else {
+    for_each_copy(*this, images, run, [&](const ImageView& copy) {
+      features.sparse.push_back(std::get<Network>(extractor).transform(copy, run));
+    });
   }
-  for_each_copy(*this, images, run, [&](const ImageView& copy) {
-    features.sparse.push_back(std::get<Network>(extractor).transform(copy, run));
-  });
   return features;
 }
 

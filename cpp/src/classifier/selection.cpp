@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <tuple>
 #include <utility>
 
 #include "classifier/held_out.hpp"
@@ -13,11 +15,25 @@ namespace subspacenet {
 namespace {
 
 constexpr double most_microseconds = 650;  // To predict one image, on one fast core.
-constexpr Index most_features = 1 << 16;   // 2.6 MB of weights for ten classes.
+constexpr Index most_features = 50000;     // 2 MB of weights for ten classes.
 constexpr double least_weight = 0.05;      // Of the heaviest candidate's.
 
-bool is_network(const Trial& trial) {
-  return std::holds_alternative<Network>(trial.member.extractor);
+constexpr double added_share = 0.35;  // For a member that keeps two classes apart.
+
+/// Whether two samples' candidates come from the same entry of the same recipe.
+bool same(const Candidate& a, const Candidate& b) {
+  const auto key = [](const Candidate& one) {
+    Index entry = 0;
+    if (const auto* network = std::get_if<NetworkSpec>(&one.method))
+      entry = network->encoder.block.area();
+    if (const auto* block = std::get_if<FeatureBlock>(&one.method))
+      entry = static_cast<Index>(block->traits) << 8 | static_cast<Index>(block->pooling);
+    if (const auto* brightness = std::get_if<Brightness>(&one.method))
+      entry = brightness->of_contrast ? 1 : 0;
+    return std::tuple(one.method.index(), entry, one.shape.values(), one.preparation.mirrored,
+                      one.preparation.framing, one.learned_colour_axis);
+  };
+  return key(a) == key(b);
 }
 
 /// Empty for a network.
@@ -80,14 +96,19 @@ std::vector<double> merits_of(std::vector<Trial>& trials, const Targets& targets
     Candidate& candidate = trials[task.index].candidate;
     const Matrix& gram = trials[task.index].gram;
     double& merit = merits[task.index];
-    merit = (1 - 0.7 * trust) * prior_merit(candidate, cues);
+    if (is_brightness(trials[task.index])) {  // Only for classes that nothing else tells apart.
+      merit = -1e6;
+      return;
+    }
+    merit = (1 - 0.7 * trust * share_of(count, count + 4)) * prior_merit(candidate, cues);
     if (trust < 1) merit += (1 - trust) * (3 + 10.5 * cues.posed) * evenness(gram, run);
     // Evenness would favour plain networks, which with one image a class do worse than mirrored
     // ones.
     if (is_network(trials[task.index]) && !candidate.preparation.mirrored) merit -= 5 * (1 - trust);
     if (sort_of(candidate) == Traits::rotation_free) merit -= cues.upright;
     if (probes.empty()) return;
-    const HeldOut held{fit_ridge(gram, targets, probes, run).held_out,
+    const Matrix scores = fit_ridge(gram, targets, run).held_out;
+    const HeldOut held{scores(probes, Eigen::seqN(0, targets.classes)),
                        targets.select(probes).labels};
     candidate.loss = held.loss();
     candidate.accuracy = held.accuracy();
@@ -110,6 +131,7 @@ double microseconds_for(const Trial& trial, bool starts_member) {
     }
     return thousands * share_of(taps, 55) * (trial.member.preparation.mirrored ? 2 : 1);
   }
+  if (is_brightness(trial)) return 0;
   const auto& descriptors = std::get<Descriptors>(trial.member.extractor);
   const double pyramid =
       thousands * static_cast<double>(4 + 3 * std::min<Index>(shape.channels, 3));
@@ -167,14 +189,39 @@ Member joined(const std::vector<Trial>& trials, const std::vector<Index>& family
 
 }  // namespace
 
-std::vector<Index> rows_to_hold_out(const Targets& targets, std::vector<Index> rows) {
-  const Vector sizes = targets.class_sizes();
-  const auto alone = [&](Index row) { return sizes[targets.labels[row]] < 2; };
-  rows.erase(std::remove_if(rows.begin(), rows.end(), alone), rows.end());
-  return rows;
+double weight_of(const Candidate& candidate, const Selection& selection) {
+  double weight = 0;
+  for (const Candidate& other : selection.candidates)
+    weight += same(candidate, other) ? other.weight : 0;
+  return weight;
 }
 
-Selection select_members(std::vector<Trial> trials, const Targets& targets, const Cues& cues,
+bool add_member(Selection& selection, const Trial& trial) {
+  if (weight_of(trial.candidate, selection) >= added_share * (1 - added_share)) return false;
+  std::vector<Candidate>& all = selection.candidates;
+  for (Candidate& candidate : all) candidate.weight *= 1 - added_share;
+  for (double& share : selection.shares) share *= 1 - added_share;
+  for (Member& member : selection.members) {
+    auto* descriptors = std::get_if<Descriptors>(&member.extractor);
+    for (Index b = 0; descriptors != nullptr && b < length(descriptors->blocks); ++b)
+      descriptors->blocks[b].scale *= std::sqrt(1 - added_share);
+  }
+  const auto unused = [&](const Candidate& other) {
+    return other.member < 0 && same(other, trial.candidate);
+  };
+  all.erase(std::remove_if(all.begin(), all.end(), unused), all.end());
+  Trial added = trial;
+  added.candidate.weight = added_share;
+  added.candidate.member = length(selection.members);
+  all.insert(std::find_if(all.begin(), all.end(),
+                          [](const Candidate& other) { return other.weight < added_share; }),
+             added.candidate);
+  selection.members.push_back(joined({added}, {0}));
+  selection.shares.push_back(added_share);
+  return true;
+}
+
+Selection select_members(std::vector<Trial>& trials, const Targets& targets, const Cues& cues,
                          const Execution& run) {
   const std::vector<double> merits = merits_of(trials, targets, cues, run);
   const auto merit = Eigen::ArrayXd::Map(merits.data(), length(merits));

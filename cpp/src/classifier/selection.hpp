@@ -14,10 +14,15 @@ struct Selection {
   std::vector<double> shares;  ///< Each member's, of the features' total spread. They sum to 1.
 };
 
-/// Those of `rows` that have a classmate among the targets.
-std::vector<Index> rows_to_hold_out(const Targets& targets, std::vector<Index> rows);
-
-Selection select_members(std::vector<Trial> trials, const Targets& targets, const Cues& cues,
+/// Writes its findings to the trials' candidates too.
+Selection select_members(std::vector<Trial>& trials, const Targets& targets, const Cues& cues,
                          const Execution& run);
+
+/// The weight that the selection gives to the like of this candidate, which may be from another
+/// sample.
+double weight_of(const Candidate& candidate, const Selection& selection);
+
+/// Gives the trial about a third of the weight, unless it has that. Returns whether it did.
+bool add_member(Selection& selection, const Trial& trial);
 
 }  // namespace subspacenet

@@ -83,20 +83,20 @@ void try_recipe(const Recipe& recipe, const DescriptorSpec& spec, const ImageVie
 
 }  // namespace
 
-std::vector<Index> sample_rows(const Targets& targets) {
-  constexpr Index size = 256;
+std::vector<Index> sample_rows(const Targets& targets, const std::vector<Index>& distinct) {
   std::minstd_rand random;  // NOLINT: the fixed seed is what makes results repeatable.
   std::vector<std::vector<Index>> members(targets.classes);
-  for (Index row = 0; row < length(targets.labels); ++row)
-    members[targets.labels[row]].push_back(row);
+  for (const Index row : distinct) members[targets.labels[row]].push_back(row);
   std::vector<Index> classes = range(0, targets.classes);
   shuffle(classes, targets.classes, random);
   std::stable_partition(classes.begin(), classes.end(),
                         [&](Index k) { return members[k].size() > 1; });
-  const Index each = std::max<Index>(5, size / targets.classes);
+  const Index each = length(distinct) <= sample_size
+                         ? sample_size
+                         : std::max<Index>(5, sample_size / targets.classes);
   std::vector<Index> rows;
   for (const Index k : classes) {
-    if (length(rows) >= size) break;
+    if (length(rows) >= sample_size) break;
     std::vector<Index>& own = members[k];
     shuffle(own, length(own), random);
     rows.insert(rows.end(), own.begin(), own.begin() + std::min(each, length(own)));
@@ -115,8 +115,15 @@ std::vector<Trial> try_recipes(const ImageView& coarse, const ImageView& fine,
     std::visit([&](const auto& method) { try_recipe(recipe, method, images, trials, step); },
                recipe.method);
   }
-  require(!trials.empty(), "Nothing tells these images apart. They are constant, or differ only ",
-          "in brightness and contrast.");
+  for (const bool of_contrast : {false, true}) {
+    const Member member{{}, Brightness{coarse.shape, of_contrast}};
+    Candidate candidate{coarse.shape, {}, {}};
+    candidate.method = std::get<Brightness>(member.extractor);
+    Matrix gram =
+        gram_matrix(member.features(coarse, progress_held_at(run, 1)), progress_held_at(run, 1));
+    add_trial({candidate, member, length(trials), std::move(gram), 0}, 1e-4, trials);
+  }
+  require(!trials.empty(), "Nothing tells these images apart: they are constant, or all the same.");
   return trials;
 }
 

@@ -16,9 +16,18 @@ struct Trial {
   double spread;
 };
 
-/// A few hundred rows, with several from each class that they cover. Classes of one image come
-/// last, as nothing can be left out of them.
-std::vector<Index> sample_rows(const Targets& targets);
+inline bool is_network(const Trial& trial) {
+  return std::holds_alternative<Network>(trial.member.extractor);
+}
+inline bool is_brightness(const Trial& trial) {
+  return std::holds_alternative<Brightness>(trial.member.extractor);
+}
+
+constexpr Index sample_size = 256;
+
+/// About that many of the `distinct` rows, with several from each class that they cover. Classes of
+/// one image come last, as nothing can be left out of them.
+std::vector<Index> sample_rows(const Targets& targets, const std::vector<Index>& distinct);
 
 /// Takes the sample at both of the shapes in recipes.hpp. Candidates that see all the images alike
 /// are left out.

@@ -27,6 +27,24 @@ inline std::vector<Index> range(Index first, Index count) {
   return numbers;
 }
 
+/// The places that hold their own number.
+inline std::vector<Index> fixed_points(const std::vector<Index>& numbers) {
+  std::vector<Index> places;
+  for (Index i = 0; i < length(numbers); ++i) {
+    if (numbers[i] == i) places.push_back(i);
+  }
+  return places;
+}
+
+/// Up to `most` of the items, evenly spaced.
+inline std::vector<Index> thinned(const std::vector<Index>& items, Index most) {
+  if (length(items) <= most) return items;
+  std::vector<Index> kept(most);
+  for (Index i = 0; i < most; ++i)
+    kept[i] = items[static_cast<Index>(share_of(i, most) * length(items))];
+  return kept;
+}
+
 /// Shuffles the first `count` items. std::shuffle differs between standard libraries.
 template <class Random>
 void shuffle(std::vector<Index>& items, Index count, Random& random) {

@@ -47,6 +47,15 @@ void for_each_pixel(const ImageView& images, Index image, Use use) {
   });
 }
 
+/// The same values as images of one channel and longer rows, if their channels are interleaved.
+/// Those read faster.
+inline ImageView with_channels_in_rows(ImageView images) {
+  if (images.strides.column != images.shape.channels * images.strides.channel) return images;
+  images.shape = {images.shape.height, images.shape.width * images.shape.channels, 1};
+  images.strides.column = images.strides.channel;
+  return images;
+}
+
 /// Throws unless the view has at least one image, and its shape is within the limits.
 void check_images(const ImageView& images);
 void check_shape(Shape shape);

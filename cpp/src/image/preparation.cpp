@@ -1,5 +1,8 @@
 #include "image/preparation.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/index.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
@@ -9,23 +12,46 @@
 namespace subspacenet {
 namespace {
 
-template <class T>
-Images room_for(Index count, Shape shape) {
-  Images images{Buffer<unsigned char>(count * shape.values() * Index{sizeof(T)}), {}};
-  images.view = ImageView::of(reinterpret_cast<const T*>(images.storage.data()), count, shape);
-  return images;
+/// Whether an image is of whole numbers with so few levels, such as a drawing in 0 and 1, that
+/// rounding would erase its thin lines.
+bool has_few_levels(const ImageView& images, Index image) {
+  constexpr double few = 3;
+  if (images.type >= PixelType::float32) return false;
+  ImageView row = images.slice(image, 1);
+  row.shape.height = 1;
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  for (Index y = 0; y < images.shape.height && most - least <= few; ++y) {
+    for_each_pixel(row, 0, [&](Index, Index, Index, auto value) {
+      least = std::min<double>(least, value);
+      most = std::max<double>(most, value);
+    });
+    row.data = static_cast<const char*>(row.data) + row.strides.row;
+  }
+  return least < most && most - least <= few;
 }
 
 }  // namespace
 
 Images resize_some(const ImageView& images, const std::vector<Index>& chosen, Shape shape,
                    Aspect aspect, const Execution& run) {
+  std::vector<bool> fragile(chosen.size());
+  for (Index i = 0; i < length(chosen) && !(shape == images.shape); ++i)
+    fragile[i] = has_few_levels(images, chosen[i]);
+  const bool as_floats = std::find(fragile.begin(), fragile.end(), true) != fragile.end();
   Images out;
-  with_pixel_type(images.type,
+  with_pixel_type(as_floats ? PixelType::float32 : images.type,
                   [&](auto zero) { out = room_for<decltype(zero)>(length(chosen), shape); });
   parallel_for(length(chosen), run, [&](const Task& task) {
-    resize(images.slice(chosen[task.index], 1), shape, aspect,
-           &out.storage[task.index * out.view.strides.image]);
+    const ImageView image = images.slice(chosen[task.index], 1);
+    void* pixels = &out.storage[task.index * out.view.strides.image];
+    if (!as_floats) return static_cast<void>(resize(image, shape, aspect, pixels));
+    auto* values = static_cast<float*>(pixels);
+    Resampler<float>(image.shape, shape, aspect).apply(image, 0, 1, values);
+    // An image's result must not depend on its company.
+    if (fragile[task.index]) return;
+    std::transform(values, values + shape.values(), values,
+                   [](float value) { return std::trunc(value + std::copysign(0.5F, value)); });
   });
   return out;
 }

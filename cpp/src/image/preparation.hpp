@@ -16,7 +16,15 @@ struct Images {
   ImageView view;
 };
 
-/// The chosen images at another shape, in their own pixel type.
+template <class T>
+Images room_for(Index count, Shape shape) {
+  Images images{Buffer<unsigned char>(count * shape.values() * Index{sizeof(T)}), {}};
+  images.view = ImageView::of(reinterpret_cast<const T*>(images.storage.data()), count, shape);
+  return images;
+}
+
+/// The chosen images at another shape. They keep their pixel type, and its rounding, unless that
+/// would erase one of them.
 Images resize_some(const ImageView& images, const std::vector<Index>& chosen, Shape shape,
                    Aspect aspect, const Execution& run);
 

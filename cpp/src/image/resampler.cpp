@@ -78,13 +78,9 @@ Resampler<Real>::Resampler(Shape from, Shape to, Window window)
 // Blends are a base value plus weighted differences from it, which vanish where the image is flat.
 template <class Real>
 void Resampler<Real>::blend_rows(const ImageView& images, Index image, double scale, Index y) {
-  ImageView line = images.slice(image, 1);
+  ImageView line = with_channels_in_rows(images.slice(image, 1));
   const char* top = static_cast<const char*>(line.data) + vertical_.first[y] * line.strides.row;
   line.shape.height = 1;
-  if (from_.channels > 1 && line.strides.column == from_.channels * line.strides.channel) {
-    line.shape = {1, length(row_), 1};  // Interleaved channels read faster as one long row.
-    line.strides.column = line.strides.channel;
-  }
   const auto scaled = [scale](auto value) {
     return std::is_integral_v<decltype(value)> ? static_cast<Real>(value)
                                                : static_cast<Real>(value * scale);

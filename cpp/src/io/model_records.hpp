@@ -3,6 +3,8 @@
 // A list of `Index` goes through `each`, since only single integers have one width on all machines.
 #pragma once
 
+#include <array>
+
 #include "core/index.hpp"
 #include "io/records.hpp"
 #include "linear/products.hpp"
@@ -79,6 +81,29 @@ void fields(Io& io, Field<Io, Descriptors> descriptors) {
 }
 
 template <class Io>
+void fields(Io& io, Field<Io, Brightness> brightness) {
+  io("input", brightness.input);
+  io("of contrast", brightness.of_contrast);
+}
+
+template <class Io>
+void fields(Io& io, Field<Io, FrameLimits> limits) {
+  io("pixel type", limits.type);
+  io("least mean", limits.least_mean);
+  io("least contrast", limits.least_contrast);
+  io("most roughness", limits.most_roughness);
+  io("least tint", limits.least_tint);
+}
+
+template <class Io>
+void fields(Io& io, Field<Io, Gallery> gallery) {
+  io("weight", gallery.weight);
+  io("labels", gallery.labels);
+  io("sketches", gallery.sketches);
+  io("allowances", gallery.allowances);
+}
+
+template <class Io>
 void fields(Io& io, Field<Io, Preparation> preparation) {
   io("normalised", preparation.normalised);
   io("log knee", preparation.log_knee);
@@ -109,8 +134,9 @@ void fields(Io& io, Field<Io, Member> member) {
   io("preparation", member.preparation);
   if constexpr (!Io::writes) {
     if (io.next_is("descriptors")) member.extractor = Descriptors();
+    if (io.next_is("brightness")) member.extractor = Brightness();
   }
-  const char* kind = std::holds_alternative<Network>(member.extractor) ? "network" : "descriptors";
+  const char* kind = std::array{"network", "descriptors", "brightness"}[member.extractor.index()];
   std::visit([&](auto& extractor) { io(kind, extractor); }, member.extractor);
   io("head", member.head);
 }
@@ -120,12 +146,16 @@ void fields(Io& io, Field<Io, Classifier> classifier) {
   io("input", classifier.input);
   io("aspect", classifier.aspect);
   io.maybe("region", classifier.region);
-  if (classifier.region) io("region size", classifier.region_size);
+  io("working size", classifier.working_size);
+  io("mends pixels", classifier.mends_pixels);
+  io.maybe("frame limits", classifier.frames);
   io("head kind", classifier.head);
   io.each("label", classifier.labels);
   io("sharpness", classifier.calibration.sharpness);
   io("novelty threshold", classifier.calibration.novelty_threshold);
   io("calibrated", classifier.calibration.measured);
+  io("knows negatives", classifier.knows_negatives);
+  io("gallery", classifier.gallery);
   io.each("member", classifier.members);
 }
 

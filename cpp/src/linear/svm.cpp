@@ -4,6 +4,8 @@
 // crawls: each step must be tiny, because it moves every margin along that common direction. Here
 // the weight along it is a separate variable, which follows the dual variables by the method of
 // multipliers. The optimum is the same, and steps are sized by what tells rows apart.
+#include "linear/svm.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -179,6 +181,12 @@ bool gram_is_faster(const SparseView& x, Index outputs) {
 
 SvmFit fit_svm(const SparseView& features, const std::vector<std::int32_t>& labels,
                const SvmSpec& spec, const Execution& run) {
+  Matrix gram;
+  return fit_svm(features, labels, spec, gram, run);
+}
+
+SvmFit fit_svm(const SparseView& features, const std::vector<std::int32_t>& labels,
+               const SvmSpec& spec, Matrix& gram, const Execution& run) {
   check_sparse(features, true, run);
   const Index rows = features.rows;
   require(rows > 0 && length(labels) == rows, "There are ", rows, " samples and ", labels.size(),
@@ -201,7 +209,7 @@ SvmFit fit_svm(const SparseView& features, const std::vector<std::int32_t>& labe
   const bool use_gram = spec.route == SvmRoute::gram ||
                         (spec.route == SvmRoute::automatic && gram_is_faster(features, outputs));
   const double prepared = use_gram ? 0.7 : 0;
-  Matrix gram = use_gram ? gram_matrix(features, progress_between(run, 0, prepared)) : Matrix();
+  gram = use_gram ? gram_matrix(features, progress_between(run, 0, prepared)) : Matrix();
   gram.array() += 1;
   const NewtonSolver newton(features, gram);
   Matrix coefficients(outputs, rows);

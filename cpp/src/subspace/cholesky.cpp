@@ -73,9 +73,9 @@ Matrix Cholesky::solve_rows(Matrix rows, const Execution& run) const {
   return rows;
 }
 
-Vector Cholesky::inverse_forms(Matrix rows, const Execution& run) const {
+Matrix Cholesky::whiten_rows(Matrix rows, const Execution& run) const {
   substitute(rows, false, run);
-  return rows.rowwise().squaredNorm();
+  return rows;
 }
 
 double Cholesky::log_determinant() const { return 2 * factor_.diagonal().array().log().sum(); }

@@ -13,8 +13,8 @@ class Cholesky {
   [[nodiscard]] Vector solve(Vector right) const;
   /// The same for each row, on all threads.
   [[nodiscard]] Matrix solve_rows(Matrix rows, const Execution& run) const;
-  /// Each row's x^T A^-1 x.
-  [[nodiscard]] Vector inverse_forms(Matrix rows, const Execution& run) const;
+  /// Each row x becomes L^-1 x, so that the product of two is x^T A^-1 y.
+  [[nodiscard]] Matrix whiten_rows(Matrix rows, const Execution& run) const;
   [[nodiscard]] double log_determinant() const;
 
  private:

@@ -65,16 +65,18 @@ def engine_labels(classes: Array, indices: Array) -> _engine.Labels:
 def checked_labels(y: ArrayLike | None, count: int) -> Array:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    if isinstance(y, list | tuple) or hasattr(y, "iloc"):
+    if (
+        isinstance(y, list | tuple)
+        or hasattr(y, "iloc")
+        or getattr(y, "dtype", None) == np.dtype(object)
+    ):
         # NumPy would make a blank cell the text "nan", and nullable integers floats.
         items = np.asarray(y, dtype=object)
-        if any(
-            item is None or str(item) in ("nan", "<NA>")
-            for item in items.flat
-            if type(item) is not str
-        ):
+        if any(map(_is_blank, items.flat)):
             raise ValueError("Some labels are missing: y contains NaN or None.")
-        if all(isinstance(item, Integral) for item in items.flat):
+        if len({isinstance(item, str) for item in items.flat}) > 1:
+            raise ValueError('Labels cannot mix text and numbers, since 1 and "1" would merge.')
+        if not isinstance(y, np.ndarray) and all(isinstance(item, Integral) for item in items.flat):
             y = items.tolist()
     labels: Array = column_or_1d(y, warn=True)
     if len(labels) != count:
@@ -89,6 +91,26 @@ def checked_labels(y: ArrayLike | None, count: int) -> Array:
     if kind not in ("binary", "multiclass") or labels.dtype.kind in "mM":
         raise ValueError(f"Unknown label type: {kind}. Labels must be strings or whole numbers.")
     return labels
+
+
+def group_numbers(groups: ArrayLike | None, count: int) -> Array:
+    """A number for each image. One whose group is blank is alone."""
+    if groups is None:
+        return np.arange(count)
+    given = np.asarray(groups, dtype=object)
+    if given.shape != (count,):
+        raise ValueError(f"groups has shape {given.shape}, but there are {count} images.")
+    firsts: dict[Any, int] = {}
+    return np.array(
+        [
+            i if _is_blank(group) or group == "" else firsts.setdefault(group, i)
+            for i, group in enumerate(given)
+        ]
+    )
+
+
+def _is_blank(item: object) -> bool:
+    return item is None or (not isinstance(item, str) and str(item) in ("nan", "<NA>"))
 
 
 def _checked_weights(sample_weight: ArrayLike | None, count: int) -> Array:

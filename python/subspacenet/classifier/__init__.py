@@ -1,5 +1,6 @@
 """From images to labels."""
 
 from ._classifier import SubspaceNetClassifier
+from ._held_out import HeldOut
 
-__all__ = ["SubspaceNetClassifier"]
+__all__ = ["HeldOut", "SubspaceNetClassifier"]

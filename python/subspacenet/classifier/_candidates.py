@@ -35,6 +35,8 @@ def describe(candidate: Candidate) -> str:
 def _method(candidate: Candidate) -> str:
     if candidate["kind"] == "descriptors":
         return f"{candidate['traits']} descriptors, {candidate['pooling']}"
+    if candidate["kind"] != "network":
+        return str(candidate["kind"])
     stages = zip(candidate["n_filters"], candidate["learner"], strict=True)
     patch, block = ("x".join(map(str, candidate[key])) for key in ("patch_size", "block_size"))
     filters = " then ".join(f"{count} {learner}" for count, learner in stages)

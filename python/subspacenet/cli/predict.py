@@ -35,15 +35,15 @@ def predict(
     if as_json and as_csv:
         raise typer.BadParameter("Choose --json or --csv.")
     from .. import _engine  # The estimators would bring scikit-learn, which loads slowly.
-    from .._io.rejection import warn_if_uncalibrated
+    from .._io.rejection import check_can_reject
 
     model, _ = _engine.load_model(model_file)
     if not isinstance(model, _engine.Classifier):
         raise ValueError(f"{model_file} is not a classifier. Make one with `subspacenet train`.")
     images = options.scan_for(paths, model.input, model.aspect.name, jobs)
-    if reject and threshold is None:
-        warn_if_uncalibrated(model)
-    else:
+    if reject or threshold is not None:
+        check_can_reject(model, own_threshold=threshold is None)
+    if threshold is not None or not reject:
         model.novelty_threshold = math.inf if threshold is None else threshold
     header = ["path", "label", "novelty", "probability"][: 4 if model.calibrated else 3]
     rows = (row[: len(header)] for row in _rows(model, images, jobs))
@@ -54,14 +54,17 @@ def _rows(model: "Classifier", images: "ImageSource", jobs: int | None) -> Itera
     from .._engine import Run
     from .._input.batches import batches
     from .._input.execution import thread_count
+    from .._io.rejection import UNKNOWN, grey_refusal
     from ._output import watching_long_job
 
     run, labels, names = Run(thread_count(jobs)), model.labels, iter(images.names)
     for batch in batches(images, "Classifying", watching_long_job(images.shape)):
         found = model.predict(batch.reshape(*batch.shape[:3], -1), run)
-        fields = (found[name] for name in ("label", "probabilities", "novelty", "unknown"))
-        for best, probabilities, novelty, unknown in zip(*fields, strict=True):
+        fields = (found[name] for name in ("label", "probabilities", "novelty", "unknown", "grey"))
+        for best, probabilities, novelty, unknown, grey in zip(*fields, strict=True):
             if unknown:
-                yield [next(names), "unknown", float(novelty), None]
+                yield [next(names), UNKNOWN, float(novelty), None]
+            elif grey:
+                raise grey_refusal(next(names))
             else:
                 yield [next(names), labels[best], float(novelty), float(probabilities[best])]

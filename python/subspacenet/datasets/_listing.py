@@ -36,3 +36,4 @@ class Unlabelled(NamedTuple):
 class Listing(NamedTuple):
     items: Sequence[Item]
     labels: Array | Unlabelled
+    groups: Array | None = None

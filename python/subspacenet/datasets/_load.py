@@ -41,7 +41,7 @@ def load(
     ----------
     path : path
     size : int, (height, width) or "original", optional
-        By default the most frequent size, which for image files is shrunk to at most 512 a side.
+        By default the typical size, which for image files is shrunk to at most 512 a side.
         "original" is that size, not shrunk.
     mode : {"auto", "grey", "colour"}
         "auto" gives colour if any image is stored in colour.
@@ -60,13 +60,8 @@ def load(
     images : ndarray of shape (n, height, width) or (n, height, width, 3)
     labels : ndarray of shape (n,)
     """
-    source, labels = _scan(path, pattern, size, mode, aspect, n_jobs)
-    if isinstance(labels, Unlabelled):
-        raise ValueError(
-            f"Cannot tell the labels: {labels.reason}. Labels can come from a folder for each "
-            "class, a pattern such as '^([a-z]+)_' that finds them in file names, a CSV file of "
-            "paths and labels, or an array named labels."
-        )
+    source = scan(path, pattern=pattern, size=size, mode=mode, aspect=aspect, n_jobs=n_jobs)
+    labels = source.required_labels()
     return source.read(verbose=verbose), labels
 
 
@@ -83,29 +78,20 @@ def scan(
 
     It takes single images too, and keeps several paths in their order. Options are as for `load`.
     """
-    return _scan(path_or_paths, pattern, size, mode, aspect, n_jobs)[0]
-
-
-def _scan(
-    paths: FilePath | Iterable[FilePath],
-    pattern: str | None,
-    size: int | Sequence[int] | str | None,
-    mode: str,
-    aspect: str,
-    n_jobs: int | None,
-) -> tuple[ImageSource, Array | Unlabelled]:
     original = isinstance(size, str) and size == "original"
     sides = None if size is None or original else window("size", size, image_height=0)
     channels, aspect = choice("mode", mode, _CHANNELS), engine_aspect(aspect).name
     regex = compile_pattern(pattern)
-    each = [paths] if isinstance(paths, str | os.PathLike) else paths
+    each = [path_or_paths] if isinstance(path_or_paths, str | os.PathLike) else path_or_paths
     listing = _joined([_list(Path(path).expanduser(), regex, sides) for path in each])
-    return ImageSource(listing, sides, channels, aspect, n_jobs, original), listing.labels
+    return ImageSource(listing, sides, channels, aspect, n_jobs, original)
 
 
 def _joined(listings: list[Listing]) -> Listing:
     if not listings:
         raise ValueError("No paths were given.")
+    if len(listings) == 1:
+        return listings[0]
     items = [item for listing in listings for item in listing.items]
     labels = []
     for listing in listings:
@@ -118,6 +104,7 @@ def _joined(listings: list[Listing]) -> Listing:
 def _list(path: Path, pattern: re.Pattern[str] | None, size: Size | None) -> Listing:
     if not path.exists():
         raise FileNotFoundError(f"Cannot read {path}: it does not exist.")
+    groups = None
     with reading(path):
         if not path.is_dir():
             check_start(File.on_disk(path).read(32))
@@ -132,13 +119,13 @@ def _list(path: Path, pattern: re.Pattern[str] | None, size: Size | None) -> Lis
                 raise ValueError("its images have no file names for a pattern to match")
             return list_arrays(path, size)
         elif TABLE_NAME.search(path.name):
-            images, labels = read_table(path)
+            images, labels, groups = read_table(path)
         else:
             images = [File.on_disk(path)]
             labels = path_labels(images)
     if pattern:
         labels = np.array([pattern_label(image, pattern) for image in images])
-    return Listing([EncodedImage(image) for image in images], labels)
+    return Listing([EncodedImage(image) for image in images], labels, groups)
 
 
 def _only_data_file(path: Path, files: list[File]) -> Path:

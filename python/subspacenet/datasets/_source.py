@@ -2,9 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from statistics import multimode
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,7 +12,7 @@ from PIL.Image import DecompressionBombWarning
 
 from .._input.arrays import Array
 from .._input.execution import progress_bar, thread_count
-from .._input.resize import resize
+from .._input.resize import resize, typical_size
 from ._array_layouts import StoredImage
 from ._listing import Item, Listing, Size, Unlabelled
 from ._refusals import GIB, MAX_BYTES
@@ -31,6 +30,8 @@ class ImageSource:
     names : list of str
         Each image's path. Within a file it is `faces.zip/anna/1.png` or `faces.mat[0]`.
     labels : ndarray of shape (n,), or None
+    groups : ndarray of shape (n,), or None
+        From a table's column with the header "group".
     shape : tuple
         (n, height, width) for grey images, and (n, height, width, 3) for colour.
     dtype : numpy.dtype
@@ -50,13 +51,15 @@ class ImageSource:
         with warnings.catch_warnings(action="ignore", category=DecompressionBombWarning):
             headers = list(_in_parallel(lambda i: items[i].header(), len(items), n_jobs))
         if size is None:
-            size = _typical([header.size for header in headers])
+            size = typical_size([header.size for header in headers])
             if not original and not all(isinstance(item, StoredImage) for item in items):
                 size = _shrunk(size)
         channels = channels or max(header.channels for header in headers)
         self._image_shape = (*size, channels)
         self.names = [item.name for item in items]
+        self._labels = listing.labels
         self.labels = None if isinstance(listing.labels, Unlabelled) else listing.labels
+        self.groups = listing.groups
         self.shape: tuple[int, ...] = (len(items), *(size if channels == 1 else self._image_shape))
         self.dtype: np.dtype[Any] = np.result_type(*{header.dtype for header in headers})
 
@@ -68,6 +71,16 @@ class ImageSource:
 
     def __getitem__(self, index: slice | ArrayLike) -> Array:
         return self.read(index)
+
+    def required_labels(self) -> Array:
+        """Return `labels`, or raise a ValueError that says why there are none."""
+        if isinstance(self._labels, Unlabelled):
+            raise ValueError(
+                f"Cannot tell the labels: {self._labels.reason}. Labels can come from a folder for "
+                "each class, a pattern such as '^([a-z]+)_' that finds them in file names, a CSV "
+                "file of paths and labels, or an array named labels."
+            )
+        return self._labels
 
     def read(self, index: slice | ArrayLike = slice(None), *, verbose: bool = False) -> Array:
         """Decode the images that a number, slice, mask or array of indices selects."""
@@ -110,12 +123,6 @@ def _in_parallel(work: Callable[[int], T], count: int, n_jobs: int | None) -> It
     with ThreadPoolExecutor(threads) as pool:
         for results in pool.map(lambda batch: [work(i) for i in batch], batches):
             yield from results
-
-
-def _typical(sizes: Sequence[Size]) -> Size:
-    """The most frequent size, or among several the one of median area."""
-    frequent = sorted(multimode(sizes), key=lambda size: (math.prod(size), size))
-    return frequent[len(frequent) // 2]
 
 
 def _shrunk(size: Size) -> Size:

@@ -18,6 +18,7 @@ from ._trees import File
 TABLE_NAME = re.compile(r"\.(csv|tsv|txt)$", re.IGNORECASE)
 _PATH_TITLE = re.compile(r"(file|image|img)?[ _-]?(path|name)?", re.IGNORECASE)
 _LABEL_TITLES = ("label", "labels", "class", "category", "target", "person", "subject", "y")
+_GROUP_TITLES = ("group", "groups")
 
 
 class _Row(NamedTuple):
@@ -26,7 +27,8 @@ class _Row(NamedTuple):
     """The cells that are not blank, by column."""
 
 
-def read_table(path: Path) -> tuple[list[File], Array | Unlabelled]:
+def read_table(path: Path) -> tuple[list[File], Array | Unlabelled, Array | None]:
+    """Return the files, their labels, and their groups if the table has those."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeError:
@@ -35,7 +37,13 @@ def read_table(path: Path) -> tuple[list[File], Array | Unlabelled]:
     delimiter = max(",;\t|", key=lambda delimiter: _clean_splits(_rows(text, delimiter)))
     # Unless the reader is strict, a stray quote swallows the rows after it.
     column, titles, rows = _find_table(_rows(text, delimiter, strict=True))
-    return [_file(path.parent, row, column) for row in rows], _labels(path, rows, titles, column)
+    files = [_file(path.parent, row, column) for row in rows]
+    grouping = next((i for i, title in titles.items() if title.lower() in _GROUP_TITLES), None)
+    labels = _labels(path, rows, titles, column)
+    # Beside the paths alone, a column of that name is the label.
+    if grouping is None or len(titles) < 3:
+        return files, labels, None
+    return files, labels, np.array([row.cells.get(grouping, "") for row in rows])
 
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> list[_Row]:
@@ -113,6 +121,8 @@ def _labels(path: Path, rows: list[_Row], titles: dict[int, str], paths: int) ->
         named = {title.lower(): column for column, title in titles.items() if column != paths}
         known = [named[title] for title in _LABEL_TITLES if title in named]
         columns = set(known[:1]) or columns & titles.keys()
+        if len(columns) > 1:
+            columns -= {named.get(title, -1) for title in _GROUP_TITLES}
     if len(columns) != 1:
         return Unlabelled(f'{path} needs a column with the header "label"')
     column = columns.pop()
