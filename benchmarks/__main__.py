@@ -4,7 +4,17 @@ import argparse
 import os
 from importlib import import_module
 
-SUITES = ["networks", "rsspca", "few_shot", "family", "matching", "interfaces", "commands", "scale"]
+SUITES = [
+    "networks",
+    "rsspca",
+    "few_shot",
+    "trust",
+    "family",
+    "matching",
+    "interfaces",
+    "commands",
+    "scale",
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")

@@ -1,10 +1,9 @@
 """The self-tuning classifier against frozen DINOv2-small, HOG and the paper's networks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 import subspacenet as sn
 
@@ -81,25 +80,6 @@ def belts() -> Iterator[list[object]]:
         yield row
 
 
-def robustness() -> Iterator[list[object]]:
-    changes: list[Callable[[np.ndarray], np.ndarray]] = [
-        lambda x: x / 255,
-        lambda x: x + 60.0,
-        lambda x: np.round(0.6 * x + 40).astype(np.uint8),
-        lambda x: np.clip(1.2 * x + 10, 0, 255).astype(np.uint8),
-    ]
-    for name in few_shot.SUITE:
-        images, labels = few_shot.load(name)
-        train, test = few_shot.split(labels, 5, 0)
-        model = sn.SubspaceNetClassifier().fit(images[train], labels[train])
-        plain, *changed = (model.score(f(images[test]), labels[test]) for f in [np.array, *changes])
-        known = train[np.isin(labels[train], model.classes_[::2])]
-        model.fit(images[known], labels[known])
-        stranger = ~np.isin(labels[test], model.classes_)
-        auroc = roc_auc_score(stranger, model.novelty_score(images[test]))
-        yield [name, *(f"{100 * (score - plain):+.1f}" for score in changed), f"{auroc:.3f}"]
-
-
 def speed() -> Iterator[list[object]]:
     import torch
     from transformers import AutoModel
@@ -156,11 +136,6 @@ def main() -> None:
     table("Omniglot's one-shot runs", ["Accuracy"], [[f"{omniglot_runs():.3f}"]])
     table("Placed parts, over three seeds", ["Belt", "Colour", "Grey"], belts())
     table("The best of the paper's networks", ["Set", "2 shots", "5 shots"], paper_networks())
-    table(
-        "Changed test images, and strangers",
-        ["Set", "x / 255", "x + 60", "0.6 x + 40", "1.2 x + 10, clipped", "Novelty AUROC"],
-        robustness(),
-    )
     table(
         "Time for each image",
         ["Set", "DINOv2-small", "fit, 2 shots", "predict", "fit, 5 shots", "predict"],

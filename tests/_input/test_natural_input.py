@@ -60,7 +60,7 @@ def test_fitted_networks_take_their_images():
 
 def test_rough_threshold_warns():
     with pytest.warns(UserWarning, match="rough guess"):
-        sn.SubspaceNetClassifier(sn.PCANet()).fit(IMAGES, LABELS).predict(IMAGES, reject=True)
+        sn.SubspaceNetClassifier(sn.PCANet()).fit(IMAGES[:2], [0, 1]).predict(IMAGES, reject=True)
 
 
 def test_a_random_state_can_be_saved(tmp_path):

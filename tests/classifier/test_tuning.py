@@ -171,7 +171,7 @@ def test_parts_that_lie_anywhere(rng):
 
 def test_a_small_mark_on_a_large_image(rng):
     images, labels = rng.normal(128, 5, (50, 500, 500)), np.arange(50) % 2
-    for image in images[labels == 1]:
+    for image in images[1::2]:
         top, left = rng.integers(20, 480, 2)
         image[top : top + 2, left : left + 2] += [[45, -45], [-45, 45]]  # Any shrinking erases it.
     model = fitted(images[:10], labels[:10])

@@ -61,7 +61,7 @@ def test_orl_gives_the_labels_of_the_python_api(tmp_path):
 
 def test_predict_starts_without_the_heavy_libraries(model, faces):
     done = run("predict", model, faces / "s3/0.png", flags=["-X", "importtime"])
-    assert done.stdout.split()[-2] == "s3"
+    assert done.stdout.split()[-3] == "s3"
     assert not {"sklearn", "scipy", "matplotlib"} & set(done.stderr.split())
     assert "numpy" not in run("--help", flags=["-X", "importtime"]).stderr
 
@@ -102,3 +102,35 @@ def test_mistakes(model, faces, tmp_path):
     assert "replace the input" in run("train", image, "-o", image, status=1).stderr
     assert "PCANet" in run("train", faces, "-o", tmp_path / "m", "--network", "x", status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_verdict(faces, tmp_path):
+    rows = [(faces / f"s{k}/{i}.png", f"s{k}", f"{k}-{i // 2}") for k in range(4) for i in range(8)]
+    rows += [rows[0], (faces / "s1/9.png", "s3", "")]
+    with (tmp_path / "list.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("path", "label", "group"), *rows])
+    train = ("train", tmp_path / "list.csv", "-o", tmp_path / "m.ssn", "--negatives", faces / "s8")
+    text = run(*train, "--reject-rate", 0.1).stdout
+    for words in "s0 (9), s1 (8)", "Expect about", "Near-copies", "about 10% of known":
+        assert words in text
+    assert "9.png is labelled s3, but looks like s1" in text
+    assert "filters of" not in text
+    assert "filters of" in run(*train, "--verbose").stdout
+    assert json.loads(run(*train, "--json").stdout)["held_out"] <= 33
+    answers = json.loads(run("predict", train[3], faces / "s8", "--reject", "--json").stdout)
+    assert {answer["label"] for answer in answers} == {"unknown"}
+    assert len(set(sn.datasets.scan(tmp_path / "list.csv").groups)) == 17
+
+
+def test_a_region_counts_the_files_own_pixels(faces, tmp_path):
+    rng = np.random.default_rng(0)
+    for path in faces.glob("s[01]/[0-3].png"):
+        frame = rng.integers(0, 255, (600, 700), dtype=np.uint8)
+        frame[550:582, 650:678] = Image.open(path)
+        (tmp_path / "data" / path.parent.name).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(frame).save(tmp_path / "data" / path.parent.name / path.name)
+    train = ("train", tmp_path / "data", "-o", tmp_path / "m.ssn", "--json", "--region")
+    assert json.loads(run(*train, "550,650,32,28").stdout)["accuracy"] == 1
+    assert json.loads(run("show", train[3], "--json").stdout)["region"] == [550, 650, 32, 28]
+    assert "does not lie within" in run(*train, "590,650,32,28", status=1).stderr
+    assert "must look like" in run(*train, "5x5", status=2).stderr

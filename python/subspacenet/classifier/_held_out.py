@@ -86,7 +86,7 @@ class HeldOut:
         recall, chance = float(np.nanmean(self.recalls)), 1 / len(self.classes)
         deviation = math.sqrt(chance * (1 - chance) * (1 / sizes[sizes > 0]).sum())
         # The members were chosen on these images, which is worth about two deviations.
-        luck = 3 * deviation / np.count_nonzero(sizes)
+        luck = 3.5 * deviation / np.count_nonzero(sizes)
         return bool(recall < chance + min(luck, 0.7 * (1 - chance)))
 
     def weak_classes(self) -> list[tuple[Any, float]]:
