@@ -252,3 +252,30 @@ def test_negatives(classes, digits, tmp_path):
 def test_bad_input(parameters, options, message):
     with pytest.raises(ValueError, match=message):
         sn.SubspaceNetClassifier(**parameters).fit(textures(4, 9, 9), [0, 0, 1, 1], **options)
+
+
+def test_empty_training_frames_and_negatives_loosen_no_limit():
+    images, labels = as_bytes(textures(12, 24, 24, 3)), np.arange(12) % 2
+    dropped = np.concatenate([0 * images[:1], images[1:]])
+    for model in fitted(dropped, labels), fitted(images, labels, negatives=0.0 * images[:1]):
+        for frames in 0 * images + 255, images // 25, images.astype(int) // 25, images[..., 0]:
+            assert (model.novelty_score(frames) == 1000).all()
+
+
+def test_near_copies_do_not_depend_on_the_order_of_classes(rng):
+    images = textures(1, 50, 50) + 0.2 * textures(300, 50, 50, seed=1)
+    labels = np.arange(300) == 299
+    assert [fitted(images, y).held_out_.count for y in (labels, ~labels)] == [299, 299]
+
+
+def test_a_copy_does_not_merge_two_groups(digits):
+    rows = np.r_[np.arange(40), 0]
+    groups = np.r_[np.arange(40) // 20, 1]
+    assert fitted(digits[0][rows], digits[1][rows], groups=groups).held_out_.count > 30
+
+
+def test_lone_pixels_that_mark_a_class_are_kept(rng):
+    images, labels = rng.normal(60, 3, (40, 64, 64)), np.arange(40) % 2
+    for image in images[1::2]:
+        image[tuple(2 * rng.integers(1, 31, (2, 5)))] = 250
+    assert fitted(images[:12], labels[:12]).score(images, labels) == 1

@@ -83,7 +83,7 @@ struct Prediction {
   std::vector<double> probabilities;  ///< They sum to 1, even for an image of no known class.
   double novelty;                     ///< Near 0 for a training image, and higher for a stranger.
   bool unknown;                       ///< Whether `novelty` is above the classifier's threshold.
-  FrameFault fault;  ///< With one, `label` means nothing, and all probabilities are equal.
+  FrameFault fault;  ///< With one, `label` means little, and the probabilities are level.
 };
 
 /// Its const methods may be called from many threads at once.

@@ -24,7 +24,7 @@ constexpr Index most_classmates = 2048;  // That an image is compared with. They
 /// Sets that can be joined. Each is named by its least member.
 class Sets {
  public:
-  explicit Sets(std::vector<Index> parents) : parents_(std::move(parents)) {}
+  explicit Sets(Index count) : parents_(range(0, count)) {}
   Index find(Index item) {
     while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
     return item;
@@ -122,8 +122,16 @@ std::vector<Index> originals_of(const ImageView& images, const std::vector<std::
                    [&](Index a, Index b) { return labels[a] < labels[b]; });
   const auto every_column = Eigen::seqN(0, shape.values());
   const Picture sorted = thumbnails_of(images, shape, run)(order, every_column);
-  const Index step = divide_up(images.count, most_rivals);
-  const Picture rivals = sorted(Eigen::seq(0, images.count - 1, step), every_column);
+  // Every class has a rival, however rare it is.
+  std::map<std::int32_t, std::vector<Index>> places;
+  for (Index place = 0; place < images.count; ++place)
+    places[labels[order[place]]].push_back(place);
+  std::vector<Index> rival_places;
+  for (const auto& own : places) {
+    for (const Index place : thinned(own.second, divide_up(most_rivals, length(places))))
+      rival_places.push_back(place);
+  }
+  const Picture rivals = sorted(rival_places, every_column);
 
   // In a small image one pixel is a large shift, so its thumbnail only picks what to compare whole.
   const bool is_small = images.shape.size().area() <= 48 * 48;
@@ -143,9 +151,10 @@ std::vector<Index> originals_of(const ImageView& images, const std::vector<std::
     Index rival = -1;
     for (Index r = 0; r < rivals.rows(); ++r) {
       // A rival that is the same picture is a wrong label, and says nothing of the gap.
-      if (labels[order[r * step]] == label || to_rivals[r] < 1e-5 || to_rivals[r] >= gap) continue;
+      if (labels[order[rival_places[r]]] == label || to_rivals[r] < 1e-5 || to_rivals[r] >= gap)
+        continue;
       gap = to_rivals[r];
-      rival = order[r * step];
+      rival = order[rival_places[r]];
     }
     const Index image = order[place];
     if (is_small && rival >= 0) gap = distance_when_aligned(images, image, rival);
@@ -157,7 +166,7 @@ std::vector<Index> originals_of(const ImageView& images, const std::vector<std::
       distances[i] = HUGE_VAL;
     }
   });
-  Sets sets(range(0, images.count));
+  Sets sets(images.count);
   for (Index image = 0; image < images.count; ++image) {
     for (const Index other : copies[image]) sets.join(image, other);
   }
@@ -166,11 +175,12 @@ std::vector<Index> originals_of(const ImageView& images, const std::vector<std::
 
 std::vector<Index> joined_groups(const std::vector<Index>& originals,
                                  const std::vector<std::int32_t>& given) {
-  Sets sets(originals);
+  if (given.empty()) return originals;
   std::map<std::int32_t, Index> firsts;
-  for (Index image = 0; image < length(given); ++image)
-    sets.join(image, firsts.try_emplace(given[image], image).first->second);
-  return std::move(sets).names();
+  std::vector<Index> groups(originals.size());
+  for (Index image = 0; image < length(groups); ++image)
+    groups[image] = firsts.try_emplace(given[originals[image]], image).first->second;
+  return groups;
 }
 
 }  // namespace subspacenet

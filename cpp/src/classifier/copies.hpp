@@ -14,7 +14,8 @@ namespace subspacenet {
 std::vector<Index> originals_of(const ImageView& images, const std::vector<std::int32_t>& labels,
                                 const Execution& run);
 
-/// For each image, the first of its group, where near-copies also join the `given` groups, if any.
+/// For each image, the first of its group, where near-copies are in their original's `given` group,
+/// if any. Merging their groups instead would soon chain all into one.
 std::vector<Index> joined_groups(const std::vector<Index>& originals,
                                  const std::vector<std::int32_t>& given);
 

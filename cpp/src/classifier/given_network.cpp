@@ -80,7 +80,8 @@ ClassifierFit fit_classifier(const TuningSpec& spec, Network network, const Imag
   classifier.members.push_back(std::move(member));
   const Execution last = progress_held_at(run, 1);
   calibrate(classifier, seen, labels, gram, spec, last);
-  include_frames(classifier.frames, seen, images.type, last);
+  classifier.frames =
+      limits_of(signs_of_each(seen, last), labels.indices, length(labels.names), images.type);
   return {std::move(classifier), fit.passes, fit.converged};
 }
 

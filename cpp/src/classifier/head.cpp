@@ -28,28 +28,30 @@ struct Term {
 /// Takes the members' features of the training images, and notes what else is needed of those.
 class Reader {
  public:
-  Reader(Classifier& classifier, const ImageView& images, Sketches& sketches)
+  Reader(const Classifier& classifier, const ImageView& images, Sketches& sketches)
       : classifier_(classifier), images_(images), sketches_(sketches) {}
 
   /// Calls `use(member, features)` on `count` images from `first` on, or on every `step`-th.
   template <class Use>
   void read(Index first, Index count, Index step, const Execution& run, Use use) {
     const Images seen = members_input(classifier_, images_.slice(first, count, step), run);
-    const bool unseen = step == 1 && first == noted_;
-    if (unseen) include_frames(classifier_.frames, seen.view, images_.type, run);
+    const bool unseen = step == 1 && first == length(signs);
+    if (unseen) {
+      for (const FrameSigns& one : signs_of_each(seen.view, run)) signs.push_back(one);
+    }
     for (Index m = 0; m < length(classifier_.members); ++m) {
       Features features = classifier_.members[m].features(seen.view, run);
       if (unseen) add_to_sketches(features, m, first, sketches_);
       use(m, features);
     }
-    if (unseen) noted_ += count;
   }
 
+  std::vector<FrameSigns> signs;  ///< Of the images that have been read in order so far.
+
  private:
-  Classifier& classifier_;
+  const Classifier& classifier_;
   const ImageView& images_;
   Sketches& sketches_;
-  Index noted_ = 0;
 };
 
 /// Each image's basis row. A class has them in proportion to its size.
@@ -128,7 +130,6 @@ HeadFit train_heads(Classifier& classifier, const std::vector<double>& shares,
                      static_cast<double>(4 * Gallery::width + 24 * targets.classes),
                  "The regression");
   HeadFit fit{{}, Sketches::Zero(images.count, Gallery::width), 0};
-  classifier.frames.reset();
   Reader reader(classifier, images, fit.sketches);
   // With many images, a few set each member's origin and scale.
   const bool exact = images.count <= most_basis_rows;
@@ -147,6 +148,8 @@ HeadFit train_heads(Classifier& classifier, const std::vector<double>& shares,
   });
   fit.ridge = exact ? fit_ridge(std::move(sum), targets, early)
                     : fit_in_batches(reader, targets, terms, run);
+  classifier.frames =
+      limits_of(reader.signs, targets.labels, length(classifier.labels), images.type);
   even_out(fit.ridge, targets.select(distinct).class_sizes());
 
   const Matrix coefficients = outputs_of(fit.ridge.coefficients, classifier);

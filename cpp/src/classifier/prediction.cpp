@@ -73,7 +73,7 @@ Prediction decide(const Classifier& classifier, const Evidence& evidence, Index 
   found.fault = evidence.faults[i];
   const bool readable = found.fault == FrameFault::none;
   found.probabilities = flatten(
-      probabilities_of(scores.transpose(), readable ? classifier.calibration.sharpness : 0));
+      probabilities_of(scores.transpose(), readable ? classifier.calibration.sharpness : 1e-9));
   const bool like_negatives = classifier.knows_negatives && outputs[outputs.size() - 1] > best;
   const float* sketch = evidence.sketches.rows() > 0 ? &evidence.sketches(i, 0) : nullptr;
   found.novelty = readable && !like_negatives ? novelty_of(classifier.gallery, sketch, scores)

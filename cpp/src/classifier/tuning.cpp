@@ -44,19 +44,36 @@ Targets targets_for(const TuningSpec& spec, const ImageView& images, const Label
   return targets;
 }
 
+/// Lone pixels are a camera's faults, unless one class has them and another does not.
+bool lone_pixels_are_faults(const ImageView& images, const Targets& targets,
+                            const std::vector<Index>& distinct, const Execution& run) {
+  constexpr double enough = 10;  // Images of each class.
+  Eigen::ArrayXd seen = Eigen::ArrayXd::Zero(targets.classes);
+  Eigen::ArrayXd marked = seen;
+  for (const Index row : distinct) {
+    checkpoint(run);
+    const Index k = targets.labels[row];
+    if (seen[k] == enough) continue;
+    ++seen[k];
+    if (needs_mending(images, row)) ++marked[k];
+  }
+  return (marked / seen).maxCoeff() - (marked / seen).minCoeff() < 0.7;
+}
+
 /// Some of the training images, with every recipe tried on them.
 struct Sample {
   std::vector<Index> rows;
+  bool mends_pixels;
   Targets targets;
   Cues cues;
   std::vector<Trial> trials;
 
-  Sample(const ImageView& images, const Targets& all, std::vector<Index> chosen,
+  Sample(const ImageView& images, const Targets& all, std::vector<Index> chosen, bool mending,
          const Execution& run)
-      : rows(std::move(chosen)), targets(all.select(rows).renumbered()) {
+      : rows(std::move(chosen)), mends_pixels(mending), targets(all.select(rows).renumbered()) {
     const Execution early = progress_muted(run);
     const Images gathered = resize_some(images, rows, images.shape, Aspect::stretch, early);
-    const Images sound = mended(gathered.view, early);
+    const Images sound = mending ? mended(gathered.view, early) : Images{{}, gathered.view};
     const Images fine = resized(sound.view, fine_shape(images.shape), Aspect::stretch, early);
     const Images coarse = resized(fine.view, coarse_shape(images.shape), Aspect::stretch, early);
     cues = cues_of(coarse.view, early);
@@ -85,7 +102,7 @@ bool separate_merged_classes(Selection& selection, Sample sample, const ImageVie
     for (const auto& pair : pairs) rows.insert(rows.end(), pair.begin(), pair.end());
     std::sort(rows.begin(), rows.end());
     rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-    sample = Sample(images, targets, std::move(rows), run);
+    sample = Sample(images, targets, std::move(rows), sample.mends_pixels, run);
   }
   Index added = 0;
   for (const auto& pair : pairs) {
@@ -123,7 +140,9 @@ TunedFit tune_classifier(const TuningSpec& spec, const ImageView& images, const 
   const Targets targets = targets_for(spec, seen, labels, fit.originals, progress_muted(run));
   const std::vector<Index> distinct = fixed_points(fit.originals);
   const double selecting = 0.8 * std::sqrt(std::min(1.0, share_of(sample_size, images.count)));
-  Sample sample(seen, targets, sample_rows(targets, distinct), progress_between(run, 0, selecting));
+  Sample sample(seen, targets, sample_rows(targets, distinct),
+                lone_pixels_are_faults(seen, targets, distinct, progress_muted(run)),
+                progress_between(run, 0, selecting));
   Selection selection =
       select_members(sample.trials, sample.targets, sample.cues, progress_held_at(run, selecting));
 
@@ -131,7 +150,7 @@ TunedFit tune_classifier(const TuningSpec& spec, const ImageView& images, const 
   const Index classes = length(labels.names);
   classifier = {images.shape,          Aspect::stretch, {},         labels.names,
                 uncalibrated(classes), Head::ridge,     spec.region};
-  classifier.mends_pixels = true;
+  classifier.mends_pixels = sample.mends_pixels;
   classifier.knows_negatives = targets.classes > classes;
   HeadFit heads = train(classifier, selection, images, targets, distinct,
                         progress_between(run, selecting, 0.95));

@@ -16,6 +16,8 @@ namespace {
 constexpr Index most_faulty = 16;
 constexpr Index least_area = 400;  // In a smaller image, one pixel may be a whole feature.
 
+bool large_enough(Shape shape) { return shape.size().area() >= least_area && shape.height > 1; }
+
 struct Place {
   Index y, x;
 };
@@ -97,9 +99,17 @@ struct Bounds {
 
 }  // namespace
 
+bool needs_mending(const ImageView& images, Index image) {
+  bool needed = false;
+  with_pixel_type(images.type, [&](auto zero) {
+    needed = large_enough(images.shape) && Bounds<decltype(zero)>(images.slice(image, 1)).narrowed;
+  });
+  return needed;
+}
+
 Images mended(const ImageView& images, const Execution& run) {
   Images out{{}, images};
-  if (images.shape.size().area() < least_area || images.shape.height == 1) return out;
+  if (!large_enough(images.shape)) return out;
   with_pixel_type(images.type, [&](auto zero) {
     using T = decltype(zero);
     std::vector<std::optional<Bounds<T>>> bounds(images.count);

@@ -9,4 +9,6 @@ namespace subspacenet {
 /// They would otherwise set the image's contrast. It copies nothing if there are none.
 Images mended(const ImageView& images, const Execution& run);
 
+bool needs_mending(const ImageView& images, Index image);
+
 }  // namespace subspacenet

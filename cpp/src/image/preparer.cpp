@@ -22,7 +22,8 @@ Preparer::Preparer(Shape from, Shape to, const Preparation& preparation)
 
 const float* Preparer::apply(const ImageView& images, Index image) {
   const double scale = safe_scale(images.slice(image, 1));
-  whole_ ? whole_->apply(images, image, scale, values_.data()) : frame_part(images, image, scale);
+  if (whole_) whole_->apply(images, image, scale, values_.data());
+  if (finder_) frame_part(finder_->find(images, image, scale), images, image, scale);
   Eigen::Map<Eigen::ArrayXf> pixels(values_.data(), to_.values());
   pixels -= pixels.minCoeff();
   const float mean = pixels.mean();
@@ -35,8 +36,7 @@ const float* Preparer::apply(const ImageView& images, Index image) {
   return values_.data();
 }
 
-void Preparer::frame_part(const ImageView& images, Index image, double scale) {
-  const Part part = finder_->find(images, image, scale);
+void Preparer::frame_part(const Part& part, const ImageView& images, Index image, double scale) {
   const bool upright = preparation_.framing == Framing::upright_part;
   // Slant and proportions also tell characters apart, so only most of each is taken out.
   const double slant = upright ? 0.7 * part.covariance(0, 1) / (part.covariance(0, 0) + 1e-6) : 0;

@@ -17,7 +17,7 @@ class Preparer {
   const float* apply(const ImageView& images, Index image);
 
  private:
-  void frame_part(const ImageView& images, Index image, double scale);
+  void frame_part(const Part& part, const ImageView& images, Index image, double scale);
 
   Shape to_;
   Preparation preparation_;

@@ -123,7 +123,7 @@ void fields(Io& io, Field<Io, LinearHead> head) {
         outputs > 0 && static_cast<std::size_t>(features) <= io.left() / sizeof(float) / outputs,
         "A head has fewer weights than it claims.");
     head = LinearHead(features, outputs);
-    head.bias = bias;
+    head.bias = std::move(bias);
   }
   using Float = std::remove_pointer_t<decltype(head.weights_of(0))>;
   io("weights", PackedRows<Float>{head.weights_of(0), features, outputs, padded_outputs(outputs)});

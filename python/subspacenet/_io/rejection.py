@@ -16,7 +16,7 @@ def check_can_reject(model: _engine.Classifier, own_threshold: bool = True) -> N
     if own_threshold and not model.calibrated:
         warnings.warn(
             "This model's novelty threshold is a rough guess. For a measured one, train with "
-            "several different images a class.",
+            "several different images a class, in different groups.",
             stacklevel=3,
         )
 

@@ -198,6 +198,8 @@ class SubspaceNetClassifier(Saveable, ClassifierMixin, BaseEstimator):
         weights = labels.sample_weights * labels.class_weights[indices]
         if negatives is not None:
             added = self._negatives(negatives, images.shape[1:])
+            if np.array_equal(added, alike := added.astype(images.dtype)):
+                added = alike
             images = np.concatenate([images, added])
             indices = np.r_[indices, np.full(len(added), -1)]
             weights = np.r_[weights, np.full(len(added), weights.mean())]

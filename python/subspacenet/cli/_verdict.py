@@ -56,12 +56,12 @@ def in_words(verdict: dict[str, Any]) -> Iterator[str]:
     if verdict["reject_rate"] is None:
         yield f"{threshold}. That is a rough guess, which lets many strangers pass."
     else:
-        yield f"{threshold}, as for about {verdict['reject_rate']:.0%} of known images."
+        yield f"{threshold}, as for about {100 * verdict['reject_rate']:g}% of known images."
 
 
 def _on_held_out(verdict: dict[str, Any]) -> Iterator[str]:
     if verdict["accuracy"] is None:
-        yield "Accuracy is not known, since no class has two different images."
+        yield "Accuracy is not known, since no class has two different images, in different groups."
     else:
         low, high = verdict["accuracy_range"]
         yield (
