@@ -39,6 +39,7 @@ def test_ctrl_c_stops_every_long_call_and_changes_nothing():
     # The timer thread can only fire if the call has released the GIL.
     run("""
         import pickle
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # Background jobs ignore it.
         def repeated(times):
             return np.lib.stride_tricks.as_strided(images, (times, 64, 64), (1, 64, 1))
         many, some = repeated(150_000), repeated(2500)

@@ -75,6 +75,7 @@ Picture with_shifts(const Eigen::RowVectorXf& thumbnail, Shape shape) {
 
 /// The squared distances to some rows of thumbnails, less what a small shift explains.
 Vector distances_to(const Picture& own, const Picture& others, Index first, Index count) {
+  if (count == 0) return {};
   const Index size = own.cols();
   Matrix products = Matrix::Zero(count, 3);
   kernels::active().dots_f32({others.data() + first * size, count, size}, {own.data(), 3, size},
