@@ -14,9 +14,14 @@ from .networks import NETWORKS
 SHOTS, FIELD_SHOTS = (2, 5), (1, 2, 5, 10)
 
 
-def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
+def accuracy_and_calibration_error(
+    model: sn.SubspaceNetClassifier, images: np.ndarray, labels: np.ndarray
+) -> tuple[float, float]:
+    probabilities = model.predict_proba(images)
+    right = model.classes_[probabilities.argmax(axis=1)] == labels
+    confidence = probabilities.max(axis=1)
     bins = np.minimum((confidence * 10).astype(int), 9)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+    return right.mean(), np.abs(np.bincount(bins, confidence - right)).sum() / len(right)
 
 
 def splits(labels: np.ndarray, shots: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -33,9 +38,7 @@ def measured(name: str, shots: int) -> tuple[float, float]:
     results = []
     for train, test in splits(labels, shots):
         model = sn.SubspaceNetClassifier().fit(images[train], labels[train])
-        probabilities = model.predict_proba(images[test])
-        right = model.classes_[probabilities.argmax(axis=1)] == labels[test]
-        results.append((right.mean(), calibration_error(probabilities.max(axis=1), right)))
+        results.append(accuracy_and_calibration_error(model, images[test], labels[test]))
     return tuple(np.mean(results, axis=0))
 
 

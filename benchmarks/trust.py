@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 import subspacenet as sn
 
 from .baselines import few_shot, field, placed_parts
-from .few_shot import calibration_error, in_grey
+from .few_shot import accuracy_and_calibration_error, in_grey
 from .measure import table
 
 SEEDS = range(4)
@@ -60,10 +60,8 @@ def honesty() -> Iterator[list[object]]:
                 continue
             for train, test in (few_shot.split(labels, shots, seed) for seed in SEEDS):
                 model = sn.SubspaceNetClassifier().fit(images[train], labels[train])
-                probabilities = model.predict_proba(images[test])
-                right = model.classes_[probabilities.argmax(axis=1)] == labels[test]
-                error = calibration_error(probabilities.max(axis=1), right)
-                gap = model.held_out_.accuracy - right.mean()
+                accuracy, error = accuracy_and_calibration_error(model, images[test], labels[test])
+                gap = model.held_out_.accuracy - accuracy
                 rows.append([refused(model, images[test]), error, gap, abs(gap)])
         yield [shots, *(f"{value:.3f}" for value in np.mean(rows, axis=0))]
 
